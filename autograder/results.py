@@ -1,0 +1,120 @@
+"""What grading found, independent of how it is displayed. This is results/<student>.json.
+
+A fault of the grader, a file that cannot be read and an unmarked answer each have a state of
+their own, so that none of them is ever reported as a zero.
+"""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import BaseModel
+
+
+class Status(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    NOT_ATTEMPTED = "not_attempted"
+    TIMED_OUT = "timed_out"
+    CRASHED = "crashed"
+    GRADER_ERROR = "grader_error"
+
+
+class State(StrEnum):
+    GRADED = "graded"
+    NOT_HANDED_IN = "not handed in"
+    NOT_GRADED = "could not be graded"
+
+
+class CheckResult(BaseModel):
+    """One claim's verdict."""
+
+    title: str
+    status: Status
+    score: float
+    max_score: float
+    message: str = ""
+
+
+class ExerciseResult(BaseModel):
+    assignment: str
+    score: float  # What counts: the TA's override if there is one.
+    max_score: float
+    status: Status
+    mistake: str | None = None
+    feedback: str = ""  # summary, the failed checks, hint and example, as one text.
+    summary: str = ""
+    hint: str = ""
+    example: str = ""  # What happened on a public case, with the student's own error and prints.
+    checks: list[CheckResult] = []
+    signature: str | None = None  # Equal for two students whose wrong outputs are equal.
+    auto_score: float | None = None  # The suites' score, kept when a TA overrides it.
+    comment: str = ""  # The TA's.
+
+
+class WrittenResult(BaseModel):
+    """A written answer. Its score is None until a TA marks it."""
+
+    assignment: str
+    score: float | None = None
+    max_score: float
+    comment: str = ""
+
+
+class Verdict(BaseModel):
+    """What the suites made of one notebook. It depends on nothing but its code and the course."""
+
+    exercises: dict[str, ExerciseResult]
+    notes: list[str] = []
+    flags: list[str] = []
+
+
+class AssignmentResult(BaseModel):
+    state: State
+    file: str | None = None
+    notes: list[str] = []
+    flags: list[str] = []  # Reasons for a TA to look.
+    code_digest: str | None = None  # Changes when the student's code does.
+    course_digest: str | None = None  # Changes when suites, solutions, config or libraries do.
+    submitted_at: datetime | None = None
+    time_source: str | None = None
+    marked_late: bool = False
+    late_penalty: float = 0.0  # In points.
+    late_note: str = ""
+
+
+class StudentResult(BaseModel):
+    format: Literal[1] = 1
+    student: str
+    name: str = ""
+    platform: dict[str, str] = {}
+    notes: list[str] = []  # Those about the student, then each assignment's.
+    flags: list[str] = []  # Likewise. Any flag puts the student on the "needs a look" list.
+    assignments: dict[str, AssignmentResult] = {}
+    exercises: dict[str, ExerciseResult] = {}
+    written: dict[str, WrittenResult] = {}
+
+    def exercises_of(self, assignment: str) -> dict[str, ExerciseResult]:
+        return {k: v for k, v in self.exercises.items() if v.assignment == assignment}
+
+    def written_of(self, assignment: str) -> dict[str, WrittenResult]:
+        return {k: v for k, v in self.written.items() if v.assignment == assignment}
+
+    def total(self, assignment: str) -> float | None:
+        """The marks so far, less any late penalty. None unless the assignment was graded."""
+        record = self.assignments.get(assignment)
+        if record is None or record.state is not State.GRADED:
+            return None
+        earned = sum(exercise.score for exercise in self.exercises_of(assignment).values())
+        earned += sum(answer.score or 0 for answer in self.written_of(assignment).values())
+        return round(earned - record.late_penalty, 2)
+
+    def maximum(self, assignment: str) -> float:
+        automatic = sum(exercise.max_score for exercise in self.exercises_of(assignment).values())
+        return automatic + sum(answer.max_score for answer in self.written_of(assignment).values())
+
+    def pending(self, assignment: str) -> list[str]:
+        """The written answers that still wait for a mark."""
+        if self.total(assignment) is None:
+            return []
+        return [k for k, answer in self.written_of(assignment).items() if answer.score is None]
