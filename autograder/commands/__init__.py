@@ -1,0 +1,24 @@
+"""One module for each subcommand, each defining `command`, and the options that they share."""
+
+from pathlib import Path
+
+import click
+
+from autograder.course import Course
+
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+course_option = click.option(
+    "--course",
+    type=FOLDER,
+    callback=lambda _context, _option, given: Course.load(given),
+    help="The course folder. Default: the grading.yml in or above here, else the packaged one.",
+)
+
+assignment_option = click.option(
+    "--assignment",
+    "assignments",
+    multiple=True,
+    metavar="ID",
+    help="Only this assignment. May be repeated.",
+)
