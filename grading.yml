@@ -95,7 +95,7 @@ assignments:
       recent_history: {points: 20}
       false_positives_at_recall: {points: 20}
       build_fraud_model: {points: 15, cpu_seconds: 20}
-      fraud_scores: {points: 28, requires: [recent_history, build_fraud_model], cpu_seconds: 120}
+      fraud_scores: {points: 28, requires: [recent_history], cpu_seconds: 120}
       quiz_fraud: {points: 2}
     written:
       judging_a_claim: 15
