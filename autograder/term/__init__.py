@@ -1,0 +1,1 @@
+"""The nbgrader side of a term: starters, the exchange, the gradebook and manual marks."""
