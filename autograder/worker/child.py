@@ -1,0 +1,67 @@
+"""The loop that a locked child runs: read a request, run it, write the reply."""
+
+import builtins
+import contextlib
+import inspect
+import random
+import socket
+import sys
+import types
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from autograder.worker.messages import HEADER_BYTES, Call, Reply, framed
+from autograder.worker.runner import Runner, notebook_globals
+from autograder.worker.wire import decode
+
+
+class _Channel:
+    def __init__(self, connection: socket.socket) -> None:
+        self.send: Callable[[Any], None] = lambda message: connection.sendall(framed(message))
+        self._file = connection.makefile("rb")
+
+    def receive(self) -> Any:
+        size = int.from_bytes(self._file.read(HEADER_BYTES))
+        return decode(self._file.read(size)) if size else None
+
+
+def _stand_in(name: str, runner: Runner, channel: _Channel) -> Callable[..., Any]:
+    """A right version of a prerequisite. It asks the grader, so no solution code comes in here."""
+
+    def ask(*args: Any, **kwargs: Any) -> Any:
+        # Keywords follow the student's own parameter names, which may not be the solution's.
+        with contextlib.suppress(KeyError, TypeError, ValueError):
+            if kwargs:
+                bound = inspect.signature(runner.own[name]).bind(*args, **kwargs)
+                args, kwargs = bound.args, bound.kwargs
+        channel.send(("ask", name, Call.of(name, *args, **kwargs).arguments))
+        result, error = channel.receive()
+        if error:
+            raise getattr(builtins, error)(f"a correct {name} cannot take these arguments")
+        return decode(result)
+
+    return ask
+
+
+def serve(connection: socket.socket) -> None:
+    channel = _Channel(connection)
+    notebook = sys.modules["__main__"] = types.ModuleType("__main__")
+    vars(notebook).update(notebook_globals())
+    runner = Runner(vars(notebook))
+    channel.send("ready")
+    while request := channel.receive():
+        number, action, *details = request
+        if action == "begin":
+            runner.graded, replaced = details
+            runner.stand_ins = {name: _stand_in(name, runner, channel) for name in replaced}
+            random.seed(0)
+            np.random.seed(0)
+            reply = Reply()
+        elif action == "run":
+            reply = runner.run(*details)
+        else:
+            reply = runner.call(Call(*details))
+        runner.last_exception = None  # Its frames may hold all the memory that is allowed.
+        channel.send(("reply", number, reply.pack()))

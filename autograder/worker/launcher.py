@@ -1,0 +1,171 @@
+"""Start a fork server with a clean environment, prove its lock, and get children from it."""
+
+import contextlib
+import json
+import os
+import socket
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from collections.abc import Sequence
+from enum import StrEnum
+from pathlib import Path
+
+from autograder.errors import UserError
+from autograder.worker.messages import Reply
+from autograder.worker.process import Budget, GraderFault, Process, Stopped
+from autograder.worker.server import REQUEST_BYTES
+
+WORKER_ENVIRONMENT = {
+    # One thread each: jobs fill the cores, and sums are added in the same order every time.
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "TF_NUM_INTRAOP_THREADS": "1",
+    "TF_NUM_INTEROP_THREADS": "1",
+    "TF_ENABLE_ONEDNN_OPTS": "0",
+    "TF_CPP_MIN_LOG_LEVEL": "3",
+    "CUDA_VISIBLE_DEVICES": "-1",
+    "KERAS_BACKEND": "tensorflow",
+    "JOBLIB_MULTIPROCESSING": "0",
+    "HDF5_USE_FILE_LOCKING": "FALSE",
+    "MPLBACKEND": "Agg",
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+}
+# Some machines cannot load Python or run BLAS without these.
+_INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+_START = """
+import sys
+sys.path[:] = sys.argv[2:]
+del sys.argv[2:]
+from autograder.worker.server import main
+main()
+"""
+_TRY_TO_OPEN = "import os; os.close(os.open({!r}, os.O_RDONLY))"
+
+
+class Sandbox(StrEnum):
+    LANDLOCK = "landlock"
+    USER = "user"  # For root on a machine without Landlock: file permissions keep the secrets.
+    NONE = "none"
+
+
+def why_no_landlock() -> str | None:
+    """What keeps this machine from locking a worker, if anything."""
+    if sys.platform != "linux":
+        return "the sandbox needs Linux"
+    import py_landlock
+
+    try:
+        py_landlock.get_abi_version()
+        import pyseccomp  # noqa: F401
+    except py_landlock.LandlockError:
+        return "this kernel has no Landlock (Linux 5.13 or newer, with Landlock enabled)"
+    except (RuntimeError, OSError):
+        return "libseccomp is not installed (Debian and Ubuntu: libseccomp2)"
+    return None
+
+
+def _libraries() -> list[str]:
+    """The import path without project folders, which Landlock could not partly hide."""
+    standard = Path(sysconfig.get_path("stdlib"))
+    names = ("site-packages", "dist-packages", "lib-dynload")
+    return [entry for entry in sys.path if Path(entry).name in names or Path(entry) == standard]
+
+
+class ForkServer:
+    def __init__(
+        self,
+        sandbox: Sandbox,
+        memory_mb: int,
+        preload: Sequence[str] = (),
+        probes: dict[str, str] | None = None,
+        secrets: Sequence[Path] = (),
+    ) -> None:
+        self._home = Path(tempfile.mkdtemp(prefix="autograder-worker-"))
+        self._home.chmod(0o711)
+        self._control, theirs = socket.socketpair()
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        self._unproved = list(secrets) if sandbox is not Sandbox.NONE else []
+        inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        package_parent = str(Path(__file__).resolve().parents[2])
+        with theirs:
+            self._process = subprocess.Popen(
+                [sys.executable, "-c", _START, str(theirs.fileno()), *_libraries(), package_parent],
+                stdin=subprocess.PIPE,
+                stdout=self._log,
+                stderr=self._log,
+                pass_fds=[theirs.fileno()],
+                cwd=self._home,
+                env=WORKER_ENVIRONMENT | inherited | {"HOME": str(self._home), "PATH": os.defpath},
+                start_new_session=True,
+            )
+        settings = {
+            "sandbox": sandbox,
+            "memory_mb": memory_mb,
+            "preload": list(preload),
+            "probes": probes or {},
+            "libraries": _libraries(),
+        }
+        assert self._process.stdin
+        with contextlib.suppress(BrokenPipeError), self._process.stdin as pipe:
+            pipe.write(json.dumps(settings).encode())
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def close(self) -> None:
+        self._control.close()
+        self._process.wait()
+        self._log.close()
+
+    def spawn(self) -> Process:
+        if self._unproved:
+            self._prove_lock()
+        return self._fork()
+
+    def _fork(self) -> Process:
+        ours, theirs = socket.socketpair()
+        pid = 0
+        with theirs, contextlib.suppress(OSError):
+            socket.send_fds(self._control, [bytes(REQUEST_BYTES)], [theirs.fileno()])
+            pid = int.from_bytes(self._control.recv(REQUEST_BYTES, socket.MSG_WAITALL))
+        if not pid:
+            ours.close()
+            self._process.wait()
+            self._log.seek(0)
+            log = self._log.read().decode(errors="replace")
+            raise GraderFault(f"the worker would not start:\n{log[-1500:]}")
+        process = Process(ours, pid, self._home / str(pid), lambda: self._end(pid))
+        try:
+            greeting = process.exchange(None, Budget(60, 60))
+        except Stopped:
+            greeting = "a worker died as it started"
+        if greeting != "ready":
+            process.close()
+            raise GraderFault(greeting)
+        return process
+
+    def _end(self, pid: int) -> None:
+        with contextlib.suppress(OSError):
+            self._control.sendall(pid.to_bytes(REQUEST_BYTES))
+
+    def _prove_lock(self) -> None:
+        """A locked child must be able to open a library, and none of the secrets."""
+        with contextlib.closing(self._fork()) as probe:
+
+            def opens(path: Path) -> bool:
+                request = (0, "run", _TRY_TO_OPEN.format(str(path)), 0, 1)
+                return not Reply.unpack(probe.exchange(request, Budget(60, 60))[2]).raised
+
+            if not opens(Path(json.__file__)):
+                raise UserError(f"Student code could not read Python itself, in {sys.base_prefix}.")
+            for secret in filter(opens, self._unproved):
+                raise UserError(
+                    f"Student code could read {secret}, so nothing was graded. Keep the course, "
+                    "the submissions and --out away from Python's and the system's library folders."
+                )
+        self._unproved = []

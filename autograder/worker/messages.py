@@ -1,0 +1,74 @@
+"""What the grader asks of a worker, and what comes back."""
+
+from dataclasses import astuple, dataclass, field
+from functools import cached_property
+from typing import Any, Self
+
+from autograder.worker.wire import WireError, decode, encode
+
+HEADER_BYTES = 4
+NOTHING = encode(None)
+
+
+def framed(message: Any) -> bytes:
+    data = encode(message)
+    return len(data).to_bytes(HEADER_BYTES) + data
+
+
+@dataclass(frozen=True)
+class Call:
+    """Equal calls are interchangeable, so replies can be remembered."""
+
+    function: str
+    arguments: bytes  # Encoded (args, kwargs).
+    probe: tuple[str, str] | None = None  # The module and name of a function to call it through.
+
+    @classmethod
+    def of(cls, function: str, /, *args: Any, **kwargs: Any) -> Self:
+        return cls(function, encode((args, kwargs)))
+
+
+@dataclass(frozen=True)
+class Raised:
+    """An exception in the worker. Every field is the student's to choose, so none is trusted."""
+
+    kind: str  # The nearest built-in exception type.
+    text: str
+    cell: int = -1  # The innermost line of notebook code in the traceback, if any.
+    line: int = -1
+    name: str = ""  # What a NameError or ImportError could not find.
+
+
+@dataclass(frozen=True)
+class Reply:
+    result: bytes = NOTHING
+    raised: Raised | None = None
+    arguments_after: bytes | None = None  # Set only if the call changed its arguments.
+    printed: str = field(default="", compare=False)
+
+    @cached_property
+    def value(self) -> Any:
+        """The result, shared between readers. Suites get their own copy."""
+        return decode(self.result)
+
+    def pack(self) -> tuple[Any, ...]:
+        return self.result, self.raised and astuple(self.raised), self.arguments_after, self.printed
+
+    @classmethod
+    def unpack(cls, packed: Any) -> Self:
+        """Check every field of what a worker sent."""
+        match packed:
+            case (bytes(result), raised, None | bytes() as after, str(printed)):
+                pass
+            case _:
+                raise WireError("not a reply")
+        match raised:
+            case (str(), str(), int(), int(), str()):
+                raised = Raised(*raised)
+            case None:
+                pass
+            case _:
+                raise WireError("not an exception")
+        reply = cls(result, raised, after, printed)
+        _ = reply.value, decode(after or NOTHING)  # Undecodable parts fail here, not in a suite.
+        return reply

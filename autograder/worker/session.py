@@ -1,0 +1,209 @@
+"""A program loaded in a worker: call its functions, and get a fresh worker after a crash."""
+
+import builtins
+from collections.abc import Callable, Collection
+from typing import Any, Protocol
+
+from autograder.config import Limits
+from autograder.results import Status
+from autograder.slicing import Need, Program, Step
+from autograder.worker.messages import NOTHING, Call, Raised, Reply
+from autograder.worker.process import Budget, Process, Stopped, garbled
+from autograder.worker.runner import Runner, notebook_globals
+from autograder.worker.wire import WireError, decode
+
+IMPORT_SECONDS = 60
+OPTIONAL_SECONDS = 1  # For one statement that the answers may not need.
+ALL_OPTIONAL_SECONDS = 4
+ALL_LOADING_SECONDS = 120
+MAX_ASKS = 20_000  # Calls of a right prerequisite, in one call of an answer.
+MAX_ASKED_BYTES = 64 << 20
+
+
+class Session(Protocol):
+    def call(self, call: Call, cpu_seconds: float) -> Reply: ...
+
+    def close(self) -> None: ...
+
+
+def exception_name(raised: Raised) -> str:
+    """The exception's type, if it is a built-in one: a made-up name could spell out an input."""
+    kind = getattr(builtins, raised.kind, None)
+    known = isinstance(kind, type) and issubclass(kind, BaseException)
+    return raised.kind if known else "Exception"
+
+
+def _run_steps(steps: Collection[Step], run: Callable[[Step], Raised | None]) -> None:
+    """Run the steps in order, then again those that came before a name that they read."""
+    waiting: list[Step] = list(steps)
+    while True:
+        early: list[Step] = []
+        for step in waiting:
+            raised = run(step)
+            if raised is None:
+                # A later definition wins, so an earlier one gets no second try.
+                early = [e for e in early if e.statement.binds.isdisjoint(step.statement.binds)]
+            elif raised.kind == "NameError" and step.need is Need.NEEDED:
+                early.append(step)
+        if len(early) in (0, len(waiting)):
+            return
+        waiting = early
+
+
+class Loading:
+    """What went wrong as a program loaded. Its sessions share this, so a loop is paid for once."""
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.errors: dict[Step, str] = {}
+        self.fatal: set[Step] = set()
+        self.optional_seconds = 0.0
+
+
+class WorkerSession:
+    def __init__(
+        self,
+        spawn: Callable[[], Process],
+        loading: Loading,
+        limits: Limits,
+        stand_ins: Collection[str] = (),
+        answer_ask: Callable[[Call], Reply] | None = None,
+    ) -> None:
+        self._spawn = spawn
+        self._loading = loading
+        self._limits = limits
+        self._stand_ins = stand_ins
+        self._answer_ask = answer_ask
+        self._process: Process | None = None
+        self._requests = 0
+        self._loading_seconds = 0.0
+
+    def close(self) -> None:
+        if self._process:
+            self._process.close()
+            self._process = None
+
+    def call(self, call: Call, cpu_seconds: float) -> Reply:
+        def attempt() -> Reply:
+            while self._process is None:
+                self._load()
+            request = ("call", call.function, call.arguments, call.probe)
+            return self._request(request, Budget(cpu_seconds, self._limits.idle_seconds))
+
+        try:
+            return attempt()
+        except Stopped as stop:
+            if not stop.idle:
+                raise
+            return attempt()  # A stalled machine looks like a sleeping answer, but only once.
+
+    def _load(self) -> None:
+        """Start a child and load the program. If a statement kills it, note which and give up."""
+        if self._loading_seconds > ALL_LOADING_SECONDS:
+            raise Stopped(
+                Status.TIMED_OUT,
+                "The code outside your functions, which they depend on, "
+                f"hit the time limit of {ALL_LOADING_SECONDS} seconds.",
+            )
+        self._process = self._spawn()
+        program = self._loading.program
+        self._request(("begin", program.names, list(self._stand_ins)), Budget(60, 60))
+        try:
+            _run_steps(program.steps, self._run)
+        except Stopped:
+            self.close()
+
+    def _run(self, step: Step) -> Raised | None:
+        loading, optional = self._loading, step.need is Need.OPTIONAL
+        if step in loading.fatal or (optional and loading.optional_seconds > ALL_OPTIONAL_SECONDS):
+            return Raised("Exception", "skipped")
+        if self._loading_seconds > ALL_LOADING_SECONDS:
+            raise Stopped(Status.TIMED_OUT, "")
+        seconds = {
+            Need.IMPORT: IMPORT_SECONDS,
+            Need.NEEDED: self._limits.cpu_seconds,
+            Need.OPTIONAL: OPTIONAL_SECONDS,
+        }[step.need]
+        budget = Budget(seconds, seconds)
+        try:
+            request = ("run", step.statement.source, step.cell, step.statement.line)
+            raised = self._request(request, budget).raised
+        except Stopped as stop:
+            loading.fatal.add(step)
+            loading.errors[step] = str(stop)
+            budget.cpu_used += OPTIONAL_SECONDS  # A restart is never free, so they run out too.
+            raise
+        finally:
+            spent = budget.cpu_used + budget.idle_used
+            self._loading_seconds += spent
+            loading.optional_seconds += spent * optional
+        if raised:
+            loading.errors[step] = raised.text
+        else:
+            loading.errors.pop(step, None)
+        return raised
+
+    def _request(self, request: tuple[Any, ...], budget: Budget) -> Reply:
+        assert self._process
+        self._requests += 1
+        message: Any = (self._requests, *request)
+        asks = asked_bytes = 0
+        try:
+            while asks <= MAX_ASKS and asked_bytes <= MAX_ASKED_BYTES:
+                match self._process.exchange(message, budget):
+                    case ("reply", int(number), packed) if number == self._requests:
+                        return Reply.unpack(packed)
+                    case ("ask", str(name), bytes(arguments)) if name in self._stand_ins:
+                        message = self._ask(Call(name, arguments))
+                        asks += 1
+                        asked_bytes += len(arguments) + len(message[0])
+                    case _:
+                        raise garbled()
+            raise Stopped(
+                Status.TIMED_OUT,
+                f"Your code hit the limit of {MAX_ASKS} calls of {name}. "
+                "Look for a loop that never ends.",
+            )
+        except WireError:
+            self.close()
+            raise garbled() from None
+        except Stopped:
+            self.close()
+            raise
+
+    def _ask(self, call: Call) -> tuple[bytes, str | None]:
+        assert self._answer_ask
+        match decode(call.arguments):
+            case (tuple(), dict()):
+                reply = self._answer_ask(call)
+                return (
+                    (NOTHING, exception_name(reply.raised))
+                    if reply.raised
+                    else (reply.result, None)
+                )
+        raise garbled()
+
+
+class LocalSession:
+    """Functions that are already in this process, as in a student's own notebook. No limits."""
+
+    def __init__(self, namespace: dict[str, Any]) -> None:
+        self.runner = Runner(namespace)
+
+    @classmethod
+    def of(cls, program: Program) -> "LocalSession":
+        session = cls(notebook_globals())
+        run = session.runner.run
+        _run_steps(
+            program.steps, lambda s: run(s.statement.source, s.cell, s.statement.line).raised
+        )
+        return session
+
+    def call(self, call: Call, cpu_seconds: float) -> Reply:
+        reply = self.runner.call(call)
+        if reply.raised and reply.raised.kind == "KeyboardInterrupt":
+            raise KeyboardInterrupt
+        return reply
+
+    def close(self) -> None:
+        pass
