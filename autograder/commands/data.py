@@ -1,0 +1,64 @@
+"""`autograder data`: swap real data in for what the course ships."""
+
+from pathlib import Path
+
+import click
+
+from autograder.commands import course_option
+from autograder.course import Course
+from autograder.data import Imported
+from autograder.data.entities import read_entities
+from autograder.data.prices import download_prices, read_prices
+from autograder.data.spelling import DATE_ORDERS, DECIMAL_MARKS
+from autograder.errors import UserError
+from autograder.files import write_whole
+
+_SOURCE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_out_option = click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The file to write. Default: the one in source_data/real/ that the notebook reads.",
+)
+
+
+@click.group()
+def command() -> None:
+    """Import real data for the notebooks."""
+
+
+@command.command()
+@click.argument("file", type=_SOURCE, required=False)
+@_out_option
+@click.option(
+    "--date-order", type=click.Choice(DATE_ORDERS), help="How to read a date like 01/02/2024."
+)
+@click.option(
+    "--decimal", type=click.Choice(list(DECIMAL_MARKS)), help="How to read a number like 1,234."
+)
+@course_option
+def nifty(
+    file: Path | None, out: Path | None, date_order: str | None, decimal: str | None, course: Course
+) -> None:
+    """Import daily Nifty 50 closes from FILE, or download 2015 to 2024 through yfinance."""
+    imported = read_prices(file, date_order, decimal) if file else download_prices()
+    _save(imported, file, out or course.root / "source_data/real/nifty.csv")
+
+
+@command.command()
+@click.argument("file", type=_SOURCE)
+@_out_option
+@click.option("--hinglish", is_flag=True, help="Replace the Hinglish set, not the news.")
+@course_option
+def ner(file: Path, out: Path | None, hinglish: bool, course: Course) -> None:
+    """Import sentences with tagged names from FILE: CoNLL columns or CSV."""
+    name = "hinglish.conll" if hinglish else "news.conll"
+    _save(read_entities(file), file, out or course.root / "source_data/real" / name)
+
+
+def _save(imported: Imported, source: Path | None, out: Path) -> None:
+    if source and out.exists() and out.samefile(source):
+        raise UserError(f"That would overwrite {source} itself. Move it, or pass another --out.")
+    write_whole(out, imported.text)
+    for note in imported.notes:
+        click.echo(note)
+    click.echo(f"Wrote {imported.summary} to {out}")
