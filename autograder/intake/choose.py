@@ -1,0 +1,139 @@
+"""Choosing, among one student's files, the one to grade for each assignment."""
+
+import re
+from functools import cache
+
+from autograder.config import Assignment, Config
+from autograder.intake import times
+from autograder.intake.notebooks import code_of
+from autograder.intake.recognise import words
+from autograder.intake.search import Candidate, Findings
+from autograder.submission import Cell, Handin, Submission
+
+_SET_ASIDE = re.compile(" (old|older|backup|bak|draft) ")
+_LISTED = 5
+
+
+def fill(handin: Handin, found: Findings, config: Config) -> dict[str, Candidate]:
+    """Give a student their submissions, notes and flags. Returns the files that were chosen."""
+    chosen = {}
+    # Nobody can tell what these held, so they may be the real work for any assignment.
+    lost = [c for c in found.candidates if not c.assignments and not c.is_checkpoint]
+    for key, assignment in config.assignments.items():
+        candidates = [c for c in found.candidates if key in c.assignments]
+        exports = [c for c in found.exports if key in c.assignments]
+        if candidates or exports:
+            choice = _Choice(assignment)
+            chosen[key] = choice.pick(candidates, exports + lost)
+            handin.submissions[key] = choice.submission(chosen[key])
+    problems = [c.problem or "" for c in lost if not any(c is one for one in chosen.values())]
+    if not chosen and not problems:
+        seen = [c.problem or "" for c in found.exports + found.candidates][:_LISTED]
+        if found.others:
+            seen.append(f"Found: {_listed(found.others)}.")
+        problems = [
+            f"No notebook of this course was handed in. {' '.join(seen) or 'The folder is empty.'}"
+        ]
+    handin.notes += problems[:_LISTED]
+    handin.flags += problems[:_LISTED]
+    return chosen
+
+
+class _Choice:
+    def __init__(self, assignment: Assignment) -> None:
+        self._assignment = assignment
+        self._answered = cache(self._find_answers)
+        self._notes: list[str] = []
+        self._flags: list[str] = []
+
+    def pick(self, candidates: list[Candidate], suspects: list[Candidate]) -> Candidate:
+        readable = [c for c in candidates if c.problem is None]
+        broken = [c for c in candidates if c.problem and not c.is_checkpoint]
+        if not readable:
+            return (broken or candidates or suspects)[0]
+        pool = [c for c in readable if not c.is_checkpoint]
+        best = self._best(pool or readable)
+        alternatives = broken or suspects or any(c.cells != best.cells for c in readable)
+        if alternatives and not self._answered(best.cells):
+            checkpoint = self._best(readable)
+            if self._answered(checkpoint.cells):
+                best = checkpoint
+            elif broken or suspects:
+                return (broken + suspects)[0]
+        for candidate in broken[:_LISTED]:
+            self._warn(f"{candidate.problem} {best.file} was graded instead, and may be older.")
+        if best.is_checkpoint and not broken:
+            self._warn(
+                f"Graded Jupyter's checkpoint {best.file}, since no other file holds answers. "
+                "It may be older than the student's last save."
+            )
+        self._explain(best, pool)
+        return best
+
+    def submission(self, chosen: Candidate) -> Submission:
+        when = times.from_git(*chosen.in_git) if chosen.in_git else chosen.when
+        if when.flag:
+            self._flags.append(when.flag)
+        return Submission(
+            chosen.file,
+            chosen.cells,
+            unreadable=chosen.problem,
+            notes=chosen.notes + self._notes,
+            flags=self._flags,
+            submitted_at=when.at,
+            time_source=when.source,
+            marked_late=when.late,
+        )
+
+    def _best(self, pool: list[Candidate]) -> Candidate:
+        differ = any(c.cells != pool[0].cells for c in pool)
+
+        def rank(candidate: Candidate) -> tuple[object, ...]:
+            at = candidate.when.at
+            return (
+                len(self._answered(candidate.cells)) if differ else 0,
+                not candidate.name.lower().endswith(".py"),
+                not candidate.when.late,
+                -at.timestamp() if at and not differ else 0,  # A later copy makes nothing late.
+                not _SET_ASIDE.search(words(candidate.file)),
+                candidate.name == self._assignment.notebook,
+                -candidate.file.count("/"),
+                [word.zfill(20) for word in words(candidate.file.rpartition(".")[0]).split()],
+                candidate.file,
+            )
+
+        return max(pool, key=rank) if pool[1:] else pool[0]
+
+    def _explain(self, best: Candidate, pool: list[Candidate]) -> None:
+        """Say which file won. Copies and untouched starters are not worth a word."""
+        rivals = [c for c in pool if c.cells != best.cells and self._answered(c.cells)]
+        if not rivals:
+            return
+        answers = self._answered(best.cells)
+        tied = [c for c in rivals if len(self._answered(c.cells)) == len(answers)]
+        reason = (
+            "as many exercises and comes first by name and place" if tied else "the most exercises"
+        )
+        others = _listed([c.file for c in rivals])
+        note = f"Graded {best.file}, which answers {reason}. Not graded: {others}."
+        self._notes.append(note)
+        differs = any(
+            code_of(c.cells) != code_of(best.cells) and not c.name.endswith(".py") for c in tied
+        )
+        if differs or any(self._answered(c.cells) - answers for c in rivals):
+            self._flags.append(note)
+
+    def _warn(self, message: str) -> None:
+        self._notes.append(message)
+        self._flags.append(message)
+
+    def _find_answers(self, cells: tuple[Cell, ...]) -> set[str]:
+        # Imported late: most students bring one notebook, and then nothing needs parsing.
+        from autograder.slicing import answered
+
+        return answered(cells, list(self._assignment.exercises))
+
+
+def _listed(names: list[str]) -> str:
+    more = " and more" if len(names) > _LISTED else ""
+    return ", ".join(names[:_LISTED]) + more

@@ -1,0 +1,60 @@
+"""Telling which assignments a file is for."""
+
+import re
+from collections.abc import Iterable
+
+from autograder.config import Config
+from autograder.submission import Cell
+
+_DEFINED = re.compile(r"def[ \t]+(\w+)")
+_BOUND = re.compile(r"^(\w+)[ \t]*=|import (?:\w+ as )?(\w+)$", re.MULTILINE)
+_GRADE_ID = re.compile(r'"grade_id": *"([\w-]+)"')
+
+
+def words(name: str) -> str:
+    """A name's letters and numbers, spaced so that `in` finds only whole words."""
+    return " " + " ".join(re.findall(r"[^\W\d_]+|\d+", name.casefold())) + " "
+
+
+class Recogniser:
+    def __init__(self, config: Config) -> None:
+        self.assignments = config.assignments
+        self._helpers = {
+            name
+            for assignment in self.assignments.values()
+            for exercise in assignment.exercises.values()
+            for name in exercise.requires
+        }
+
+    def by_content(self, cells: tuple[Cell, ...]) -> list[str]:
+        """The assignments that a notebook serves, its main one first."""
+        text = "\n".join(cell.source for cell in cells)
+        found = self._serves(_DEFINED.findall(text))
+        found = found or self._serves(cell.grade_id or "" for cell in cells)
+        return found or self._serves(a or b for a, b in _BOUND.findall(text))
+
+    def by_remains(self, text: str) -> list[str]:
+        """The same for what is left of a file that cannot be parsed."""
+        return self._serves(_DEFINED.findall(text)) or self._serves(_GRADE_ID.findall(text))
+
+    def by_name(self, *names: str) -> list[str]:
+        """The assignment that the first telling name points to."""
+        for name in map(words, names):
+            found = [
+                key
+                for key, assignment in self.assignments.items()
+                if words(key) in name or words(assignment.notebook.removesuffix(".ipynb")) in name
+            ]
+            if len(found) == 1:
+                return found
+        return []
+
+    def _serves(self, names: Iterable[str]) -> list[str]:
+        present = set(names)
+        hits = {
+            key: present.intersection([*assignment.exercises, *assignment.written])
+            for key, assignment in self.assignments.items()
+        }
+        # A helper pasted from an earlier notebook does not hand that assignment in again.
+        found = [key for key in hits if hits[key] - self._helpers]
+        return sorted(found or filter(hits.get, hits), key=lambda key: -len(hits[key]))

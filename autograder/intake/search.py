@@ -1,0 +1,169 @@
+"""Searching one student's files for anything that may be an answer."""
+
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+
+from autograder.errors import UserError
+from autograder.intake import limits, times
+from autograder.intake.layouts import Bundle
+from autograder.intake.notebooks import check_size, decode, read_with_notes, starts_like_notebook
+from autograder.intake.recognise import Recogniser
+from autograder.intake.tree import Node, open_zip, walk
+from autograder.submission import Cell
+
+_EXPORTS = {
+    ".pdf": "a PDF",
+    ".html": "an HTML page",
+    ".htm": "an HTML page",
+    ".doc": "a Word document",
+    ".docx": "a Word document",
+    **dict.fromkeys([".rar", ".7z", ".tar", ".gz", ".tgz"], "an archive other than a zip"),
+}
+_ZIPS_OF_OTHER_THINGS = {".npz", ".keras", ".pt", ".pth", ".docx", ".xlsx", ".pptx", ".odt", ".whl"}
+
+
+@dataclass
+class Candidate:
+    """A notebook, or a file that should have been one."""
+
+    file: str
+    name: str
+    assignments: list[str]
+    cells: tuple[Cell, ...] = ()
+    problem: str | None = None
+    notes: list[str] = field(default_factory=list)
+    when: times.When = field(default_factory=times.When)
+    in_git: tuple[str, str] | None = None  # The folder that may be a clone, and the file.
+    prefix: str = ""
+
+    @property
+    def is_checkpoint(self) -> bool:
+        return ".ipynb_checkpoints/" in self.file or self.name.endswith("-checkpoint.ipynb")
+
+
+@dataclass
+class Findings:
+    candidates: list[Candidate] = field(default_factory=list)
+    exports: list[Candidate] = field(default_factory=list)  # PDFs and the like.
+    others: list[str] = field(default_factory=list)  # The first few of the remaining files.
+
+
+class _Spent(UserError):
+    """A limit on the whole submission was reached, so the search ends."""
+
+
+class Search:
+    def __init__(self, bundle: Bundle, recogniser: Recogniser) -> None:
+        self._bundle, self._recogniser = bundle, recogniser
+        self._found = Findings()
+        self._bytes = self._files = 0
+
+    def run(self) -> Findings:
+        for root in self._bundle.nodes:
+            try:
+                self._search(root, root, depth=0)
+            except UserError as error:
+                self._add(root, root, [], problem=str(error))
+        return self._found
+
+    def _search(self, root: Node, folder: Node, depth: int) -> None:
+        for node in walk(folder):
+            self._spend(root, files=1)
+            try:
+                self._examine(root, node, depth)
+            except _Spent:
+                raise
+            except UserError as error:
+                self._add(root, node, self._by_path(root, node), problem=str(error))
+
+    def _examine(self, root: Node, node: Node, depth: int) -> None:
+        expected = node.suffix in (".ipynb", ".zip")
+        try:
+            head = node.read(4096)
+        except UserError:
+            # A locked folder or a lone link may hide the work. A link to some data does not.
+            if expected or node is root or node.suffix == ".py" or "denied" in (node.problem or ""):
+                raise
+            head = b""
+        if starts_like_notebook(head):
+            self._read(root, node)
+        elif node.suffix == ".zip" or (
+            head.startswith(b"PK\x03\x04") and node.suffix not in _ZIPS_OF_OTHER_THINGS
+        ):
+            if depth >= limits.MAX_ZIP_DEPTH:
+                raise UserError(
+                    f"{node.label} nests zips past the limit of {limits.MAX_ZIP_DEPTH}."
+                )
+            self._spend(root, size=0 if node.disk else node.size)
+            with ExitStack() as stack:
+                self._search(root, open_zip(node, stack), depth + 1)
+        elif expected or (node.suffix == ".py" and not node.name.startswith(("test_", "conftest"))):
+            self._read(root, node)
+        elif node.suffix in _EXPORTS:
+            problem = f"{node.label} is {_EXPORTS[node.suffix]}, not a notebook."
+            assignments = self._recogniser.by_name(node.name)
+            self._found.exports.append(self._make(root, node, assignments, problem=problem))
+        else:
+            self._note_other(node)
+
+    def _read(self, root: Node, node: Node) -> None:
+        check_size(node.size, node.label)
+        self._spend(root, size=node.size)
+        data = node.read(node.size)
+        script = node.suffix == ".py"
+        try:
+            cells, notes = read_with_notes(data, node.label)
+        except UserError as error:
+            assignments = self._recogniser.by_remains(decode(data))
+            if assignments or not script:
+                self._add(root, node, assignments or self._by_path(root, node), problem=str(error))
+            return
+        assignments = self._recogniser.by_content(cells)
+        if not assignments and not script:
+            assignments = self._recogniser.by_name(node.name)
+        if assignments:
+            candidate = self._add(root, node, assignments)
+            candidate.cells, candidate.notes = cells, notes
+        else:
+            self._note_other(node, " (it defines none of the exercises)")
+
+    def _by_path(self, root: Node, node: Node) -> list[str]:
+        folders = node.label.removeprefix(root.label).split("/")[:-1]
+        return self._recogniser.by_name(node.name, *reversed(folders))
+
+    def _note_other(self, node: Node, remark: str = "") -> None:
+        if remark or len(self._found.others) < 10:
+            self._found.others.insert(0 if remark else 10, node.label + remark)
+
+    def _add(
+        self, root: Node, node: Node, assignments: list[str], problem: str | None = None
+    ) -> Candidate:
+        self._found.candidates.append(self._make(root, node, assignments, problem))
+        return self._found.candidates[-1]
+
+    def _make(
+        self, root: Node, node: Node, assignments: list[str], problem: str | None
+    ) -> Candidate:
+        bundle = self._bundle
+        candidate = Candidate(node.label or node.name, node.name, assignments, problem=problem)
+        candidate.when, candidate.prefix = bundle.when, bundle.prefix
+        if bundle.stamped:
+            folder = node.label.removeprefix(root.label + "/").partition("/")[0]
+            if stamp := root.child(folder, "timestamp.txt"):
+                candidate.when = times.from_nbgrader(stamp)
+        elif root.is_folder and root.disk and node.disk and not bundle.prefix:
+            candidate.in_git = (root.disk, node.disk)
+        return candidate
+
+    def _spend(self, root: Node, size: int = 0, files: int = 0) -> None:
+        self._bytes += size
+        self._files += files
+        if self._bytes > limits.MAX_EXPANDED_BYTES:
+            limit = f"{limits.MAX_EXPANDED_BYTES // limits.MB:,} MB, once unzipped"
+        elif self._files > limits.MAX_FILES:
+            limit = f"{limits.MAX_FILES:,} files"
+        elif len(self._found.candidates) > limits.MAX_NOTEBOOKS:
+            limit = f"{limits.MAX_NOTEBOOKS} notebooks"
+        else:
+            return
+        raise _Spent(f"{root.label or root.name} is too large: it is over the limit of {limit}.")
