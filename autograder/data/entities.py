@@ -103,16 +103,16 @@ def _table_tokens(path: Path) -> Iterator[Token]:
     header, rows = read_table(path, _is_header, "a Word and a Tag column")
     word, tag = (_column(heading, header) or 0 for heading in (_TOKEN_HEADING, _TAG_HEADING))
     number = _column(_SENTENCE_HEADING, header)
-    sentence = ""
+    sentence: list[str] = []
     for line, row in rows.items():
         if any(row[len(header) :]) or "\n" in "".join(row):
             raise UserError(f'{path}, line {line}: a token that holds , or " needs CSV quoting.')
-        if number is None:
-            if line - 1 not in rows:
-                yield Token(line)
-        elif row[number] not in ("", sentence):
-            sentence = row[number]
+        # Some tables number only a sentence's first row.
+        label = [] if number is None else row[number].split()
+        ends = label != sentence if label else line - 1 not in rows
+        if ends:
             yield Token(line)
+        sentence = label or sentence
         if row[word] or row[tag]:
             yield Token(line, row[word], row[tag])
 
