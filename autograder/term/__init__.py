@@ -1,1 +1,8 @@
-"""The nbgrader side of a term: starters, the exchange, the gradebook and manual marks."""
+"""The nbgrader side of a term: starters, the exchange, the gradebook and manual marks.
+
+Grading uses only what is exported here, none of which imports nbgrader.
+"""
+
+from autograder.term.recording import check_inputs, record
+
+__all__ = ["check_inputs", "record"]

@@ -1,5 +1,6 @@
 """The notebooks that students are given, made from the solutions by nbgrader's own passes."""
 
+import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -32,8 +33,8 @@ def generate(course: Course, assignment: str) -> bytes:
     if not path.is_file():
         raise UserError(f"{where} is missing. Add it, or remove {assignment} from grading.yml.")
     try:
-        notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
-    except (ValueError, AttributeError, nbformat.ValidationError):
+        notebook = _read(path)
+    except (ValueError, LookupError, TypeError, AttributeError):
         raise UserError(f"{where} is not a notebook. Open it in Jupyter and save it.") from None
     config = course.config.assignments[assignment]
     if problems := _marker_problems(notebook) + _mismatches(notebook, config):
@@ -55,6 +56,17 @@ def refresh(course: Course, assignments: Sequence[str] = ()) -> list[Path]:
     for path in stale:
         write_whole(path, fresh[path])
     return stale
+
+
+def _read(path: Path) -> NotebookNode:
+    """nbformat would give a random id to each cell that lacks one of its own."""
+    content = json.loads(path.read_bytes()) | {"nbformat_minor": 5}
+    taken: set[str | None] = {None}
+    for number, cell in enumerate(content["cells"], 1):
+        if cell.get("id") in taken:
+            cell["id"] = f"unnamed-{number}"
+        taken.add(cell["id"])
+    return nbformat.v4.to_notebook_json(content)
 
 
 def _grade_id(cell: NotebookNode) -> str | None:
@@ -79,7 +91,7 @@ def _mismatches(notebook: NotebookNode, config: Assignment) -> list[str]:
     wanted |= {
         f"check_{name}": ("code", f'that calls check("{name}")') for name in config.exercises
     }
-    wanted |= {name: ("markdown", "that holds the model answer") for name in config.written}
+    wanted |= dict.fromkeys(config.written, ("markdown", "that holds the model answer"))
     problems = []
     for name, (kind, role) in wanted.items():
         cells = [cell for cell in notebook.cells if _grade_id(cell) == name]
@@ -97,7 +109,7 @@ def _mismatches(notebook: NotebookNode, config: Assignment) -> list[str]:
             elif not re.search(rf"(?m)^def {name}\(", given):
                 problems.append(f"The cell {name} needs `def {name}(...):` above its markers.")
     for number, cell in enumerate(notebook.cells, 1):
-        name, flags = _grade_id(cell), cell.metadata.get("nbgrader", {})
+        name, flags = _grade_id(cell) or "", cell.metadata.get("nbgrader", {})
         if name in config.exercises or name in config.written:
             continue
         if _markers(cell) or (name not in wanted and any(map(flags.get, ("grade", "solution")))):

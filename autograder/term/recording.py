@@ -1,0 +1,124 @@
+"""The step after grading: scores go into the gradebook, and marks and lateness come out."""
+
+import json
+import os
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from autograder.course import Course
+from autograder.files import write_whole
+from autograder.results import State, Status, StudentResult
+from autograder.submission import Handin
+from autograder.term import extensions, gradebook, lateness, sheets
+from autograder.term.answers import Handout, Work
+from autograder.term.gradebook import Mark
+
+DEFAULT_OUT = "grades"  # In the course folder, for plain nbgrader commands.
+# Without it, `nbgrader autograde` typed in this folder would run students' code in a kernel.
+_CONFIG = """\
+from autograder.term.habits import configure
+
+configure(get_config(), __file__, course={course!r})  # noqa: F821
+"""
+
+
+def check_inputs(course: Course) -> None:
+    """Refuse a bad extensions file before any work is done."""
+    extensions.read(course)
+
+
+def prepare(course: Course, out: Path) -> None:
+    """Make `out` a folder in which nbgrader's commands work on this course."""
+    relative = os.path.relpath(course.root, out.resolve())
+    if relative != ".":
+        write_whole(out / "nbgrader_config.py", _CONFIG.format(course=relative))
+
+
+def record(
+    course: Course, out: Path, handins: Sequence[Handin], results: Sequence[StudentResult]
+) -> None:
+    """Store the suites' scores, then put manual marks, comments and lateness into `results`."""
+    prepare(course, out)
+    granted = extensions.match(extensions.read(course), results)
+    submissions = {handin.student: handin.submissions for handin in handins}
+    handout = cache(lambda assignment: Handout(course, assignment))
+    with gradebook.transaction(course.config, out) as book:
+        for result in results:
+            book.add_student(result.student, result.name)
+            for assignment, entry in result.assignments.items():
+                if assignment not in course.config.assignments:
+                    continue
+                if entry.state is State.NOT_HANDED_IN and not book.find(result.student, assignment):
+                    continue
+                extension = granted.get((result.student, assignment), lateness.Extension())
+                late = lateness.assess(course.config, assignment, entry, extension)
+                notebook = book.submit(result.student, assignment, late)
+
+                submission = submissions.get(result.student, {}).get(assignment)
+                new = submission and handout(assignment).read(submission.cells)
+                stored = book.swap_work(notebook, json.dumps(vars(new)) if new else None)
+                old = Work(**json.loads(stored or "{}"))
+                work = new or old
+                marks = book.score(
+                    notebook, assignment, _scores(result, assignment), _changed(old, work, result)
+                )
+                sheet = sheets.render(handout(assignment), work, result, assignment)
+                name = course.config.assignments[assignment].notebook
+                write_whole(out / "autograded" / result.student / assignment / name, sheet)
+                _apply(result, assignment, marks, late)
+
+
+def _scores(result: StudentResult, assignment: str) -> dict[str, float]:
+    """Our own fault, or a file that could not be read, leaves no score rather than a zero."""
+    if result.assignments[assignment].state is not State.GRADED:
+        return {}
+    return {
+        name: exercise.score if exercise.auto_score is None else exercise.auto_score
+        for name, exercise in result.exercises_of(assignment).items()
+        if exercise.status is not Status.GRADER_ERROR
+    }
+
+
+def _changed(old: Work, new: Work, result: StudentResult) -> set[str]:
+    """The answers that the student changed. An edit to the handout changes none."""
+    if old.digest in ("", new.digest):
+        return set()
+    return {
+        name for name in [*result.exercises, *result.written] if old.shown(name) != new.shown(name)
+    }
+
+
+def _apply(
+    result: StudentResult, assignment: str, marks: dict[str, Mark], late: lateness.Lateness
+) -> None:
+    entry = result.assignments[assignment]
+    exercises, written = result.exercises_of(assignment), result.written_of(assignment)
+    flags = [late.flag] if late.flag else []
+    for name, mark in marks.items():
+        item = exercises.get(name) or written.get(name)
+        if item is None:
+            continue
+        if mark.comment:
+            item.comment = mark.comment
+        if name in written:
+            written[name].score = mark.score
+        elif mark.score is not None and (mark.manual is not None or mark.extra):
+            if exercises[name].auto_score is None:
+                exercises[name].auto_score = exercises[name].score
+            exercises[name].score = mark.score
+        if mark.manual is not None and mark.manual > item.max_score:
+            flags.append(
+                f"{name}: the mark {mark.manual:g} is above its {item.max_score:g} points."
+            )
+        elif mark.manual is not None and mark.unresolved:
+            flags.append(
+                f"{name}: the answer, its automatic score or its points changed after it was "
+                f"marked {mark.manual:g}. It stands until you change it or press Resolve."
+            )
+    by_hand = exercises and all(marks.get(name, Mark()).manual is not None for name in exercises)
+    if entry.state is State.NOT_GRADED and by_hand:
+        entry.state = State.GRADED
+    entry.flags += [flag for flag in flags if flag not in entry.flags]
+    entry.late_note, entry.late_penalty = late.note, 0.0
+    entry.late_penalty = min(late.penalty, max(result.total(assignment) or 0.0, 0.0))
