@@ -29,7 +29,7 @@ from typing import Any, Literal, NoReturn
 import numpy as np
 
 from autograder.testing import Failure
-from toolkit.keras_probe import Data, default_input_shape, describe_model
+from toolkit.keras_probe import MASKED_SOFTMAX, Data, default_input_shape, describe_model
 
 # The same weights in float64 move the outputs by about a tenth of this.
 TOLERANCE = 1e-5
@@ -112,7 +112,7 @@ def series(seed: int, steps: int, features: int = 1) -> np.ndarray:
 
 def sentences(seed: int, steps: int, words: int, padded: bool = True) -> np.ndarray:
     """A batch of ids of shape (3, steps). If `padded`, the last two rows end in zeros."""
-    # The top id is left out, so that a table that is one row short can still be run and judged.
+    # The top id is left out, so that a table one row short fails only the check of its size.
     ids = np.random.RandomState(seed).randint(1, words - 1, (3, steps)).astype("int32")
     if padded:
         ids[1, -1:] = ids[2, -2:] = 0
@@ -139,7 +139,7 @@ class Trial:
 
     def check_input(self, student: Any, reference: Any) -> None:
         """The declared input, if there is one, takes any number of examples of the right shape."""
-        got, _ = self._describe(student, reference)
+        got, want = self._describe(student, reference)
         declared, shape = got["declared"], list(self.inputs.shape)
         if not declared:
             _require_run(got)
@@ -149,6 +149,10 @@ class Trial:
         if declared[0] is not None:
             hint = "The shape of an Input describes one example. Leave the batch size open."
             raise Failure("The model takes only one batch size.", hint, detail, "fixed-batch-size")
+        if want["declared"][1:2] == [None] and len(declared) == len(shape) and declared[1]:
+            hint = "Write None for the time axis, which comes before the features."
+            message = "The model takes sequences of one length only."
+            raise Failure(message, hint, f"It takes {tuple(declared)}.", "fixed-length")
         # Keras itself drops a last axis of size 1.
         if _fits(declared, shape) or (shape[-1] == 1 and _fits(declared, shape[:-1])):
             return
@@ -163,11 +167,11 @@ class Trial:
         raise Failure("The model's input has the wrong shape.", hint, detail, "input-shape")
 
     def check_defaults(self, student: Any, reference: Any) -> None:
-        """The function keeps the reference's defaults. Every argument must have one."""
+        """The function's arguments keep the reference's defaults."""
         got, want = self._describe(student, reference)
         for name, value in want["defaults"].items():
-            if name in got["defaults"] and got["defaults"][name] is None:
-                # A default of None may be filled in by the body, which only a build can show.
+            if len(self.arguments) == 1 and got["defaults"].get(name, 0) is None:
+                # The body may fill in a length that defaults to None, which only a build can show.
                 shape = student.probe(default_input_shape)
                 wanted = reference.probe(default_input_shape)
                 if _conforms(shape, [int | None]) and (not shape or _fits(shape, wanted)):
@@ -187,6 +191,8 @@ class Trial:
     def check_outputs(self, student: Any, reference: Any) -> None:
         """With the same weights in both, the model's outputs are the reference's."""
         got, want = self._describe(student, reference)
+        if got["error"].startswith(MASKED_SOFTMAX):
+            _require_last_activation(got, want)
         _require_run(got)
         # Lost padding is charged by check_padding, so only full-length examples count here.
         real = _real_steps(want, self.inputs)
@@ -408,7 +414,7 @@ def _require_run(got: Data) -> None:
         return
     if "expected ndim=3, found ndim=2" in error:
         raise Failure(*NO_SEQUENCE, error, "no-sequence")
-    if "Softmax.call()" in error and "mask" in error:
+    if error.startswith(MASKED_SOFTMAX):
         message = "The Softmax layer fails on masked input: it applies the mask to the wrong axes."
         hint = "Make softmax an activation, of the Dense layer or in an Activation layer."
         raise Failure(message, hint, error, "softmax-layer-masked")
@@ -476,11 +482,11 @@ def _kind_fault(got: list[Data], want: list[Data]) -> tuple[str, str, str] | Non
         message = f"the model has too few layers: one {theirs[index]} layer is missing."
         return message, hint, "layer-missing"
     if len(mine) > len(theirs):
-        extra = "" if mine[index].endswith("other") else f"{mine[index]} "
+        if not mine[index].endswith("other"):
+            return f"the model has too many {mine[index]} layers.", hint, "layer-extra"
+        extra = "normalisation layer" if "Normalization" in got[index]["name"] else "layer"
         place = f"after {_name(got, index - 1)}" if index else "at the start"
-        if "Normalization" in got[index]["name"]:
-            extra = "normalisation "
-        return f"there is an extra {extra}layer with weights {place}.", hint, "layer-extra"
+        return f"there is an extra {extra} {place}.", hint, "layer-extra"
     name = _name(want, index)
     if theirs[index] == f"bidirectional {mine[index]}":
         hint = "Wrap it, so that a second copy reads the sequence from its end."
@@ -549,8 +555,7 @@ def _explain_outputs(got: Data, want: Data, rows: np.ndarray) -> NoReturn:
     """Name the first layer at which the model parts from the reference."""
     mine, theirs = got["stages"], want["stages"]
     if _layer_fault(mine, theirs):
-        if mine and (failure := _activation_fault(mine[-1], want, len(theirs) - 1)):
-            raise failure
+        _require_last_activation(got, want)
         raise Failure("The outputs cannot match until the model has the right layers.")
 
     last = max(i for i, stage in enumerate(theirs) if stage["direction"])
@@ -575,8 +580,7 @@ def _explain_outputs(got: Data, want: Data, rows: np.ndarray) -> NoReturn:
         hint = "Check the Input's shape and dtype, and take out anything that rescales it."
         raise Failure(f"{_title(want, 0)} does not receive the input as it was given.", hint)
     stage, title = mine[index], _title(want, index)
-    if failure := _activation_fault(stage, want, index):
-        raise failure
+    _require_activation(stage, want, index)
     if stage["direction"] != theirs[index]["direction"]:
         message = f"{title} reads the sequence in the wrong direction."
         raise Failure(message, "Look at go_backwards.", mistake="go-backwards")
@@ -598,16 +602,21 @@ def _explain_outputs(got: Data, want: Data, rows: np.ndarray) -> NoReturn:
     raise Failure(message, hint)
 
 
-def _activation_fault(stage: Data, want: Data, index: int) -> Failure | None:
+def _require_last_activation(got: Data, want: Data) -> None:
+    if got["stages"]:
+        _require_activation(got["stages"][-1], want, len(want["stages"]) - 1)
+
+
+def _require_activation(stage: Data, want: Data, index: int) -> None:
     found, wanted = stage["activation"], want["stages"][index]["activation"]
     if not found or not wanted or found == wanted:
-        return None
+        return
     is_last = index == len(want["stages"]) - 1
     title = "The output layer" if is_last else _title(want, index)
     fault = ACTIVATIONS.get(found, "is followed by the wrong activation, or by something more")
     hint = PURPOSES.get(wanted, "") if is_last else ""
     mistake = "output-activation" if is_last else "hidden-activation"
-    return Failure(f"{title} {fault}.", hint or "Check its activation in the handout.", "", mistake)
+    raise Failure(f"{title} {fault}.", hint or "Check its activation in the handout.", "", mistake)
 
 
 def _compare_dropouts(got: Data, want: Data) -> None:

@@ -7,8 +7,8 @@ weights is a *stage*, numbered in call order; the two directions of a bidirectio
 Keras is imported inside the functions, because the grader imports this module without needing it.
 """
 
-import gc
 import inspect
+import re
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -18,12 +18,21 @@ from unittest.mock import patch
 import numpy as np
 
 Data = dict[str, Any]
+MASKED_SOFTMAX = "Softmax cannot apply the mask"
 
 
 def warm_up() -> None:
-    """Pay once, before forking, for what every child would pay again. This runs no op."""
-    gc.collect()
-    gc.freeze()
+    """Prepare the fork server, without running an op, to make its children's first ops cheap.
+
+    TensorFlow wraps each kind of eager op in a function and optimises it on first use. That pays
+    off in a long run, but is half of the cost of a probe, and plain execution gives equal results.
+    The switch is private, so a version without it is merely slower.
+    """
+    from tensorflow.python import pywrap_tfe
+
+    name = "TFE_ContextOptionsSetRunEagerOpAsFunction"
+    if switch := getattr(pywrap_tfe, name, None):
+        setattr(pywrap_tfe, name, lambda options, _: switch(options, False))
 
 
 def describe_model(
@@ -48,7 +57,7 @@ def describe_model(
         except ValueError as error:
             if "expected ndim=3, found ndim=2" not in str(error):
                 raise
-            return {"unusable": "no sequence", "error": str(error)}
+            return {"unusable": "no sequence", "error": _words(error)}
         if not isinstance(model, keras.Model):
             return {"unusable": "none" if model is None else "other", "error": repr(type(model))}
         declared = _declared_shape(model)
@@ -79,6 +88,11 @@ def _shortcuts() -> Iterator[None]:
             stack.enter_context(patch.object(getattr(keras.initializers, name), "__call__", zeros))
         stack.enter_context(patch.object(keras.Model, "summary", lambda *_, **__: None))
         yield
+
+
+def _words(error: Exception) -> str:
+    """An exception's message, without the colours that Keras adds."""
+    return re.sub(r"\x1b\[[0-9;]*m", "", f"{type(error).__name__}: {error}")
 
 
 def _defaults(build: Callable) -> dict[str, int | None]:
@@ -161,13 +175,12 @@ class _Pass:
         call = keras.Operation.__call__
 
         def watched(layer: Any, *args: Any, **kwargs: Any) -> Any:
-            if (
-                self.inside_stage
-                or not args
-                or not isinstance(args[0], tf.__internal__.EagerTensor)
-            ):
+            is_concrete = args and isinstance(args[0], tf.Tensor) and tf.executing_eagerly()
+            if self.inside_stage or not is_concrete:
                 return call(layer, *args, **kwargs)
-            return self._watch(layer, lambda: call(layer, *args, **kwargs), args[0], kwargs)
+            return self._watch(
+                layer, lambda x: call(layer, x, *args[1:], **kwargs), args[0], kwargs
+            )
 
         # `fit` and `predict` pass the flag only to a model whose `call` names it.
         takes_flag = "training" in inspect.signature(model.call).parameters
@@ -188,7 +201,7 @@ class _Pass:
         except (NameError, MemoryError):
             raise  # The grader has more to say about these.
         except Exception as error:
-            self.error = f"{type(error).__name__}: {error}"
+            self.error = _words(error)
         finally:
             tf.config.run_functions_eagerly(was_eager)
         return self
@@ -207,17 +220,26 @@ class _Pass:
             return tf.reshape(y, [*x.shape[:2], *y.shape[1:]])
         if isinstance(layer, layers.GaussianDropout | layers.GaussianNoise | layers.AlphaDropout):
             return self._dropout(x, 0.0, plain=False) if kwargs.get("training") else x
+        if isinstance(layer, layers.Softmax) and kwargs.get("mask") is not None:
+            try:
+                return proceed(x)
+            except (ValueError, tf.errors.InvalidArgumentError) as error:
+                # Going on without the mask shows whether the axis is wrong as well.
+                self.error = f"{MASKED_SOFTMAX}: {error}"
+                return layer.call(x)
         is_stage = isinstance(layer, layers.RNN) or (
             isinstance(layer, layers.Layer)
             and layer.weights
             and len(layer._flatten_layers(recursive=False)) == 1
         )
         if not is_stage:
-            return proceed()
+            return proceed(x)
         self._begin_stage(layer, x, kwargs.get("mask"))
+        if isinstance(layer, layers.Embedding):
+            x = tf.minimum(x, layer.input_dim - 1)  # Too few rows is noted, and need not stop us.
         self.inside_stage = True
         try:
-            return proceed()
+            return proceed(x)
         finally:
             self.inside_stage = False
 
@@ -416,7 +438,7 @@ def _compile_settings(model: Any, predictions: np.ndarray, targets: list[np.ndar
         except NameError:
             raise
         except Exception as error:
-            found["scoring_error"] = f"{type(error).__name__}: {error}"
+            found["scoring_error"] = _words(error)
             if found["loss"]:
                 break
     return found
