@@ -1,7 +1,6 @@
 """`nbgrader export`, with quoted fields, and blanks where nbgrader's own would say zero."""
 
-import csv
-import io
+from codecs import BOM_UTF8
 from pathlib import Path
 
 from nbgrader.api import Gradebook
@@ -10,6 +9,7 @@ from sqlalchemy import text
 
 from autograder.files import write_whole
 from autograder.results import State
+from autograder.spreadsheet import csv_bytes
 
 _QUERY = """
 SELECT a.name AS assignment, replace(a.duedate, '.000000', '') AS duedate,
@@ -37,9 +37,7 @@ class QuotedExport(ExportPlugin):
     def export(self, gradebook: Gradebook) -> None:
         found = gradebook.db.execute(text(_QUERY))
         columns = [*list(found.keys())[:-3], "status"]
-        sheet = io.StringIO()
-        writer = csv.DictWriter(sheet, columns, extrasaction="ignore")
-        writer.writeheader()
+        rows = [columns]
         for row in map(dict, found.mappings()):
             wanted = ((row["assignment"], self.assignment), (row["student_id"], self.student))
             if any(chosen and name not in map(str, chosen) for name, chosen in wanted):
@@ -53,12 +51,10 @@ class QuotedExport(ExportPlugin):
             else:
                 row |= {"raw_score": None, "late_submission_penalty": None}
                 row["status"] = State.NOT_GRADED if row["handed_in"] else State.NOT_HANDED_IN
-            for column in ("student_id", "last_name", "first_name", "email"):
-                if (row[column] or "").startswith(tuple("=+-@")):
-                    row[column] = f"'{row[column]}"
-            writer.writerow(row)
+            rows.append([row[column] for column in columns])
         # In the results folder, nbgrader's usual name belongs to our own sheet.
         taken = Path.cwd() == Path(self.config.CourseDirectory.root)
         path = Path(self.to or ("nbgrader_grades.csv" if taken else "grades.csv"))
-        write_whole(path, sheet.getvalue())
+        # Scripts that read nbgrader's format expect no byte order mark.
+        write_whole(path, csv_bytes(rows).removeprefix(BOM_UTF8))
         self.log.info("Wrote %s. For Canvas or Moodle, see `autograder export --help`.", path)

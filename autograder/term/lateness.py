@@ -53,7 +53,7 @@ def assess(
         over = time.astimezone(UTC) - due - timedelta(minutes=config.late.grace_minutes)
         days = max(0, math.ceil(over / timedelta(days=1)))
         if not days and "commit" in (source or ""):
-            late.flag = "On time by its commit date, which a student can set. It was believed."
+            late.flag = "On time by its commit date, which a student can set. It was accepted."
     elif handed_in.marked_late and not time:
         notes.append(f"Marked late, with no time ({source or 'source not recorded'}).")
         if not due:

@@ -1,0 +1,53 @@
+"""nbgrader's exchange commands, each doing first whatever it depends on."""
+
+import shutil
+from pathlib import Path
+
+from nbgrader.exchange import default
+
+from autograder.term import steps
+
+
+class ReleaseAssignment(default.ExchangeReleaseAssignment):
+    def init_src(self) -> None:
+        steps.run(steps.generate_assignment, self)
+        super().init_src()
+
+    def copy_files(self) -> None:
+        super().copy_files()
+        name, course = self.coursedir.assignment_id, self.coursedir.course_id
+        self.log.info("Students now run: nbgrader fetch_assignment %s --course %s", name, course)
+        self.log.info("Next, after the due date: nbgrader collect %s", name)
+
+
+class Collect(default.ExchangeCollect):
+    def do_copy(self, src: str, dest: str, log: object = None) -> None:
+        """Leave out the kit, and links, which a student could point at the solutions."""
+        litter = shutil.ignore_patterns("kit", "kit.zip", *self.coursedir.ignore)
+
+        def skipped(folder: str, names: list[str]) -> set[str]:
+            paths = [Path(folder, name) for name in names]
+            odd = [p for p in paths if p.is_symlink() or not (p.is_file() or p.is_dir())]
+            return litter(folder, names) | {path.name for path in odd}
+
+        if Path(src).is_symlink() or self.get_size(src) > 1000 * self.coursedir.max_dir_size:
+            limit = self.coursedir.max_dir_size // 1000
+            self.log.error("Not collected: %s is a link, or is over %d MB.", src, limit)
+        else:
+            shutil.copytree(src, dest, ignore=skipped)
+
+    def copy_files(self) -> None:
+        super().copy_files()
+        self.log.info("Next: nbgrader autograde %s", self.coursedir.assignment_id)
+
+
+class ReleaseFeedback(default.ExchangeReleaseFeedback):
+    def init_src(self) -> None:
+        steps.run(steps.generate_feedback, self)
+        super().init_src()
+
+    def copy_files(self) -> None:
+        super().copy_files()
+        name, course = self.coursedir.assignment_id, self.coursedir.course_id
+        self.log.info("Students now run: nbgrader fetch_feedback %s --course %s", name, course)
+        self.log.info("Next: nbgrader export")

@@ -1,0 +1,192 @@
+"""One whole term on real nbgrader, by the commands in docs/term.md, with formgrader in Chromium."""
+
+import csv
+import json
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sysconfig
+import zipfile
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+
+import nbformat
+import pytest
+import yaml
+from playwright.sync_api import expect, sync_playwright
+
+pytestmark = pytest.mark.slow
+ID = "01_cells"
+
+
+class Term:
+    def __init__(self, course, folder):
+        self.folder, self.root = folder, folder / "my course"
+        self.out = self.root / "grades"
+        self.solution = nbformat.read(course.solution(ID), 4)
+        for part in (f"solutions/{ID}", "tests", "source_data"):
+            skip = shutil.ignore_patterns("unit", "real", "__pycache__")
+            shutil.copytree(course.root / part, self.root / part, ignore=skip)
+        shutil.copy(course.root / "nbgrader_config.py", self.root)
+        config = yaml.safe_load((course.root / "grading.yml").read_bytes())
+        due = datetime.now(UTC) - timedelta(hours=3)
+        config["assignments"] = {ID: config["assignments"][ID] | {"due": due.isoformat()}}
+        config["exchange"] = "../exchange"
+        text = yaml.safe_dump(config, sort_keys=False)
+        (self.root / "grading.yml").write_text(text, encoding="utf-8")
+
+    def start(self, command, where=None):
+        where = where or self.root
+        environment = os.environ | {
+            "PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]]),
+            "JUPYTER_DATA_DIR": str(self.folder / "jupyter" / where.name),
+            "JUPYTER_CONFIG_DIR": str(self.folder / "jupyter"),
+            "JUPYTER_TOKEN": "sample",
+        }
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
+        return subprocess.Popen(command.split(), cwd=where, env=environment, **pipes)
+
+    def run(self, command, where=None, status=0):
+        process = self.start(command, where)
+        output, _ = process.communicate()
+        assert process.returncode == status and "Traceback" not in output, output
+        return output
+
+    def as_student(self, student, action):
+        home = self.folder / student
+        home.mkdir(exist_ok=True)
+        options = f"--course lstm-gru --Exchange.root=../exchange --student {student}"
+        self.run(f"nbgrader {action} {ID} {options}", home)
+        return home / ID
+
+    def complete(self, path):
+        """Fill in a fetched notebook with the solution's code and a sentence for each question."""
+        notebook = nbformat.read(path, 4)
+        for cell, solved in zip(notebook.cells, self.solution.cells, strict=True):
+            if cell.source == "YOUR ANSWER HERE":
+                cell.source = "<script>document.title = 'ran'</script> My answer."
+            elif cell.cell_type == "code":
+                cell.source = solved.source
+        return notebook
+
+    def result(self, student):
+        return json.loads((self.out / f"results/{student}.json").read_bytes())
+
+    def exported(self):
+        self.run("nbgrader export")
+        with (self.root / "grades.csv").open(encoding="utf-8", newline="") as file:
+            return {
+                row["student_id"]: (row["score"], row["status"]) for row in csv.DictReader(file)
+            }
+
+    @contextmanager
+    def formgrader(self):
+        with socket.create_server(("127.0.0.1", 0)) as spare:
+            port = spare.getsockname()[1]
+        with self.start(f"autograder mark --no-browser --port {port}") as server:
+            try:
+                links = (re.search(r"(http://127.0.0.1:\d+)/", line) for line in server.stdout)
+                base = next(filter(None, links))[1]
+                with sync_playwright() as playwright:
+                    browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+                    page = browser.new_page(base_url=base)
+                    page.set_default_timeout(120_000)
+                    page.route(re.compile(f"^(?!{base}/)http"), lambda route: route.abort())
+                    page.goto("/formgrader/gradebook?token=sample")
+                    yield page
+            finally:
+                server.terminate()
+                server.communicate()
+
+
+def enter(page, field, value):
+    with page.expect_response(lambda response: response.request.method == "PUT"):
+        page.fill(field, value)
+        page.locator(field).blur()
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_the_whole_term(course, tmp_path):
+    term = Term(course, tmp_path)
+    assert "Choose from 01_cells" in term.run("nbgrader release_assignment nope", status=1)
+    term.run(f"nbgrader generate_assignment {ID} --force")
+    term.run(f"nbgrader release_assignment {ID}")
+    assert "nbgrader collect" in term.run(f"nbgrader autograde {ID}", status=1)
+
+    # Asha is right, and has an extension. Ben is late, misses an exercise and mangles his file.
+    asha, ben = (term.as_student(name, "fetch_assignment") for name in ("asha", "ben"))
+    assert sorted(path.name for path in asha.iterdir()) == ["cells.ipynb", "kit.zip"]
+    assert "BEGIN SOLUTION" not in (asha / "cells.ipynb").read_text(encoding="utf-8")
+    with zipfile.ZipFile(asha / "kit.zip") as kit:
+        kit.extractall(asha / "kit")
+    notebook, witness = term.complete(asha / "cells.ipynb"), tmp_path / "ran-in-a-kernel"
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(f"open({str(witness)!r}, 'w').close()"))
+    nbformat.write(notebook, asha / "cells.ipynb")
+    notebook = term.complete(ben / "cells.ipynb")
+    for cell in notebook.cells:
+        if cell.metadata.pop("nbgrader", {}).get("grade_id") == "gru_param_count":
+            cell.source = "def gru_param_count(n, m):\n    return 0"
+    (ben / "cells.ipynb").unlink()
+    nbformat.write(notebook, ben / "final (2).ipynb")
+    for student in ("asha", "ben"):
+        term.as_student(student, "submit")
+    [inbound] = (tmp_path / "exchange/lstm-gru/inbound").glob("ben+*")
+    (inbound / "cells.ipynb").symlink_to(term.root / f"solutions/{ID}/cells.ipynb")
+    extension = f"student,assignment,days\nasha,{ID},2\n"
+    (term.root / "extensions.csv").write_text(extension, encoding="utf-8")
+
+    term.run(f"nbgrader collect {ID}")
+    collected = {path.name for path in term.out.glob(f"submitted/*/{ID}/*")}
+    assert not collected & {"kit", "kit.zip"}
+    assert not (term.out / f"submitted/ben/{ID}/cells.ipynb").exists()
+    term.run(f"nbgrader autograde {ID}")
+    assert term.exported() == {"asha": ("88.0", "marks pending"), "ben": ("73.0", "marks pending")}
+    habitual = term.result("ben")["exercises"]
+    term.run("autograder grade grades/submitted --out elsewhere")
+    direct = json.loads((term.root / "elsewhere/results/ben.json").read_bytes())["exercises"]
+    assert direct == habitual
+
+    with term.formgrader() as page:
+        listed = page.request.get(f"/formgrader/api/submitted_notebooks/{ID}/cells").json()
+        ids = {entry["student"]: entry["id"] for entry in listed}
+        graders = [term.start("autograder grade grades/submitted --out grades") for _ in range(2)]
+        for student, width in (("asha", 1280), ("ben", 375)):
+            page.set_viewport_size({"width": width, "height": 800})
+            page.goto(f"/formgrader/submissions/{ids[student]}/", wait_until="networkidle")
+            expect(page.locator("input.needs_manual_grade")).to_have_count(2)
+            expect(page.get_by_text("</script> My answer.")).to_have_count(2)
+            assert page.title() == "cells"
+            assert page.evaluate("document.documentElement.scrollWidth") <= width
+            enter(page, "#why_forget_bias", "4.5")
+            enter(page, "#why_forget_bias-comment", f"Show the working, {student}.")
+        enter(page, "#check_gru_param_count", "2")
+        enter(page, "#lstm_or_gru", "6")
+        for grader in graders:
+            output, _ = grader.communicate()
+            assert grader.returncode == 0, output
+
+        page.set_viewport_size({"width": 1280, "height": 800})
+        page.goto(f"/formgrader/manage_submissions/{ID}")
+        with page.expect_response(re.compile("/autograde")) as pressed:
+            page.locator("td.autograde a").first.click()
+        assert pressed.value.json()["success"], pressed.value.json()
+
+    term.run(f"nbgrader autograde {ID} --force", term.out)
+    term.run(f"nbgrader generate_feedback {ID}")
+    assert "asha will see lstm_or_gru as pending" in term.run(f"nbgrader release_feedback {ID}")
+    schemes = [c.source for c in term.solution.cells if "BEGIN SOLUTION" in c.source]
+    secrets = [part.split("BEGIN SOLUTION")[1].strip()[:40] for part in schemes]
+    for student, total in (("asha", "92.5"), ("ben", "85.5")):
+        [fetched] = term.as_student(student, "fetch_feedback").glob("feedback/*/*.html")
+        for path in (fetched, term.out / f"feedback/{student}.html"):
+            text = path.read_text(encoding="utf-8")
+            assert f"Show the working, {student}." in text and total in text
+            assert [secret for secret in secrets if secret in text] == []
+    assert term.exported() == {"asha": ("92.5", "marks pending"), "ben": ("85.5", "graded")}
+    assert not witness.exists()
+
+    with (term.root / "grading.yml").open("a", encoding="utf-8") as file:
+        file.write("colour: red\n")
+    assert "colour: no such key" in term.run(f"nbgrader autograde {ID}", status=1)
