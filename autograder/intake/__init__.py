@@ -39,6 +39,8 @@ def collect(paths: Sequence[Path], course: Course, skip: Sequence[Path] = ()) ->
             raise UserError(
                 f"{path} holds no submissions. Expected notebooks, zips, or a folder a student."
             )
+        for candidate in (c for part in searched for c in part.found.candidates if paths[1:]):
+            candidate.path = printable(str(path))
         parts += searched
     return [_handin(student, own, course) for student, own in sorted(group(parts).items())]
 

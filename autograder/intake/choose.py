@@ -102,7 +102,7 @@ class _Choice:
                 candidate.file,
             )
 
-        return max(pool, key=rank) if pool[1:] else pool[0]
+        return max(reversed(pool), key=rank) if pool[1:] else pool[0]
 
     def _explain(self, best: Candidate, pool: list[Candidate]) -> None:
         """Say which file won. Copies and untouched starters are not worth a word."""
@@ -114,13 +114,14 @@ class _Choice:
         reason = (
             "as many exercises and comes first by name and place" if tied else "the most exercises"
         )
-        others = _listed([c.file for c in rivals])
-        note = f"Graded {best.file}, which answers {reason}. Not graded: {others}."
+        others = _listed([_placed(c) for c in rivals])
+        note = f"Graded {_placed(best)}, which answers {reason}. Not graded: {others}."
         self._notes.append(note)
         differs = any(
             code_of(c.cells) != code_of(best.cells) and not c.name.endswith(".py") for c in tied
         )
-        if differs or any(self._answered(c.cells) - answers for c in rivals):
+        # Under two PATHs, one name may even be two people.
+        if differs or any(self._answered(c.cells) - answers or c.path != best.path for c in rivals):
             self._flags.append(note)
 
     def _warn(self, message: str) -> None:
@@ -132,6 +133,10 @@ class _Choice:
         from autograder.slicing import answered
 
         return answered(cells, list(self._assignment.exercises))
+
+
+def _placed(candidate: Candidate) -> str:
+    return f"{candidate.file} (from {candidate.path})" if candidate.path else candidate.file
 
 
 def _listed(names: list[str]) -> str:

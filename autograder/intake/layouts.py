@@ -10,8 +10,9 @@ from pathlib import Path
 from autograder.config import Config
 from autograder.errors import UserError
 from autograder.intake import times
-from autograder.intake.notebooks import starts_like_notebook
-from autograder.intake.recognise import words
+from autograder.intake.limits import MAX_NOTEBOOKS, MB
+from autograder.intake.notebooks import decode, starts_like_notebook
+from autograder.intake.recognise import Recogniser, words
 from autograder.intake.tree import Node, open_zip, walk
 
 # Like Canvas itself, take the first two numbers for the user and the attachment.
@@ -22,13 +23,16 @@ _CANVAS = re.compile(
 _MOODLE = re.compile(
     r"(?P<prefix>(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+_?)(?P<file>.*)"
 )
+_DATED = re.compile(r"(?<!\d)20\d\d_\d\d?_$")
 _CLONES = re.compile(r"(?P<slug>.+?)(?:-submissions|_submissions_[\dT_:Z-]+)")
+_PEEK_BYTES = 4 * MB
 _CLASS_NAMES = {"class", "students", "submissions", "submitted"}
 # Words that people put in the names of their own files and folders, and that name nobody.
 _FILLER = re.compile(
     r" (?:(?:assignments?|hw|homework|week|lab|part|v|version|copy|untitled|draft) \d\d?"
     r"|assignments?|hw|homework|notebooks?|work|src|kit|starter|copy|of|untitled|scratch|draft"
-    r"|old|new|backup|final|my|main|master|checkpoint)(?= )"
+    r"|old|new|backup|final|my|main|master|checkpoint"
+    r"|data|source|images|figures|plots|models|outputs)(?= )"
 )
 
 
@@ -51,6 +55,7 @@ class Bundle:
 class Layouts:
     def __init__(self, config: Config, stack: ExitStack) -> None:
         self._stack = stack
+        self._recogniser = Recogniser(config)
         self._ids = set(config.assignments)
         notebooks = [a.notebook.removesuffix(".ipynb") for a in config.assignments.values()]
         ours = sorted({words(name).strip() for name in [*self._ids, *notebooks, config.course_id]})
@@ -82,10 +87,18 @@ class Layouts:
             self._wraps_class(node, zipped and len(holders) == 1) for node in holders
         ):
             return [b for node in holders for b in self._split(self._open(node), where, zipped)]
-        lone_file = zipped and len(holders) == 1 and holders[0].suffix == ".ipynb"
-        if lone_file or self._is_one_student(folder):
+        if self._is_one_student(folder) or (
+            zipped and len(holders) == 1 and self._names_nobody(holders[0], children)
+        ):
             return [Bundle(self._owner(folder), [folder], where)]
         return self._class(folder, where)
+
+    def _names_nobody(self, holder: Node, children: list[Node]) -> bool:
+        """A zip around one notebook, or one folder called "homework", bears the student's name."""
+        others = (n for n in children if n.stem != holder.stem and not self._is_generic(n.stem))
+        return (holder.suffix == ".ipynb" or self._is_generic(holder.stem)) and not any(
+            node.is_folder or self._holds_answers(node) for node in others
+        )
 
     def _open(self, node: Node) -> Node:
         if node.suffix == ".zip":
@@ -104,14 +117,11 @@ class Layouts:
         if self._is_one_student(folder):
             return False
         if folder.name.lower() in _CLASS_NAMES:
-            return bool(self._strangers(folder))
-        named_for_assignment = bool(self._ours.search(words(folder.name))) and self._is_generic(
-            node
-        )
-        return (tops_a_zip or named_for_assignment) and len(self._strangers(folder)) > 1
+            return any(self._strangers(folder))
+        return (tops_a_zip or self._is_ours(folder.name)) and _several(self._strangers(folder))
 
     def _download(self, folder: Node, where: str) -> list[Bundle]:
-        """The students of a Canvas, Moodle or Classroom download. None for any other folder."""
+        """The students of a Canvas, Moodle or Classroom download. Any other folder has none."""
         children = _visible(folder)
         found = _platform(children, where)
         if clones := _CLONES.fullmatch(folder.name):
@@ -120,18 +130,13 @@ class Layouts:
                 if node.is_folder and node.name.startswith(prefix) and node.name != prefix:
                     user = node.name.removeprefix(prefix)
                     found.append(Bundle(user, [node], where, platform={"github": user}))
-        if not found or all(self._is_course_word(bundle.student) for bundle in found):
+        if not found:
             return []
         taken = {bundle.nodes[0].label for bundle in found}
         others = [node for node in children if node.label not in taken and _holds_work(node)]
         if len(others) > len(found):
             return []
         return found + [Bundle(node.stem, [node], where) for node in others]
-
-    def _is_course_word(self, student: str) -> bool:
-        """Whether "cells_2026_12_01.ipynb" was taken for the Canvas user 2026."""
-        name = student.rpartition("_")[0]
-        return bool(name) and self._is_generic(Node(name, "", lister=list))
 
     def _class(self, folder: Node, where: str) -> list[Bundle]:
         children = _visible(folder)
@@ -156,36 +161,51 @@ class Layouts:
 
     def _is_one_student(self, folder: Node) -> bool:
         """Whether a folder's contents are named for the course, rather than for people."""
-        kit = folder.child("assignments")
-        if kit and folder.child("grading.yml"):
+        if folder.child("assignments") and folder.child("grading.yml"):
             return True
-        signs = (
+        signs = [
             node
             for node in _visible(folder)
-            if self._is_generic(node)
-            and (self._ours.search(words(node.stem)) or node.name == "assignments")
+            if (node.name == "assignments" or self._is_ours(node.stem))
             and (node.suffix == ".py" or _holds_work(node))
-        )
-        return any(signs) and len(self._strangers(folder)) < 2
+        ]
+        if any(not n.is_folder or n.name in {"assignments", *self._ids} for n in signs):
+            return not _several(filter(self._holds_answers, self._strangers(folder)))
+        # A lone folder called "ner" may be a student's. With "cells" beside it, it is not.
+        return len(signs) > 1 and not any(self._strangers(folder))
 
-    def _strangers(self, folder: Node) -> list[Node]:
-        """Up to two things in a folder that hold work and may be named after a person."""
-        named = (node for node in _visible(folder) if not self._is_generic(node))
-        return list(islice(filter(_holds_work, named), 2))
+    def _strangers(self, folder: Node) -> Iterator[Node]:
+        """The things in a folder that hold work and may be named after a person."""
+        return (n for n in _visible(folder) if not self._is_generic(n.stem) and _holds_work(n))
 
-    def _is_generic(self, node: Node) -> bool:
-        name = words(re.sub(r"\(\d+\)$|(?<=[a-z])-\d$", "", node.stem))
+    def _holds_answers(self, node: Node) -> bool:
+        with suppress(UserError):
+            notebooks = (f for f in walk(self._open(node)) if f.suffix in (".ipynb", ".py"))
+            texts = (decode(file.read(_PEEK_BYTES)) for file in islice(notebooks, MAX_NOTEBOOKS))
+            return any(map(self._recogniser.by_remains, texts))
+        return True
+
+    def _is_ours(self, name: str) -> bool:
+        return self._is_generic(name) and self._ours.search(words(name)) is not None
+
+    def _is_generic(self, name: str) -> bool:
+        name = words(re.sub(r"\(\d+\)$|(?<=[a-z])-\d$", "", name))
         return name != "  " and not _FILLER.sub("", self._ours.sub("", name)).strip()
 
     def _owner(self, node: Node) -> str:
         """The nearest name that is not the course's own: asha, for asha/01_cells/cells.ipynb."""
-        above = [parent.name for parent in Path(node.disk).parents] if node.disk else []
-        names = [Node(name, "", lister=list) for name in above if name]
-        return next((n.stem for n in [node, *names] if not self._is_generic(n)), node.stem)
+        names = [node.stem, *(parent.name for parent in Path(node.disk or "").parents)]
+        return next((name for name in names if name and not self._is_generic(name)), node.stem)
 
 
 def _platform(nodes: list[Node], where: str) -> list[Bundle]:
-    return [bundle for node in nodes for bundle in _platform_file(node, where)]
+    bundles = [bundle for node in nodes for bundle in _platform_file(node, where)]
+    canvas = [bundle for bundle in bundles if "canvas_id" in bundle.platform]
+    # Other names look like Canvas's, but there one number always goes with one name.
+    if len({b.student for b in canvas}) > len({b.platform["canvas_id"] for b in canvas}):
+        return []
+    # A folder among its files is a student's zip that someone has unpacked.
+    return [] if canvas and all(b.nodes[0].is_folder for b in canvas) else bundles
 
 
 def _platform_file(node: Node, where: str) -> Iterator[Bundle]:
@@ -198,7 +218,7 @@ def _platform_file(node: Node, where: str) -> Iterator[Bundle]:
             prefix=match["prefix"],
             participant=match["id"] or "",
         )
-    elif not node.is_folder and (match := _CANVAS.fullmatch(node.name)):
+    elif (match := _CANVAS.fullmatch(node.name)) and not _DATED.search(match["prefix"]):
         anonymous = match["id"].startswith("anon")
         if match["name"] is not None or anonymous:
             yield Bundle(
@@ -211,13 +231,17 @@ def _platform_file(node: Node, where: str) -> Iterator[Bundle]:
             )
 
 
+def _several(nodes: Iterator[Node]) -> bool:
+    return len(list(islice(nodes, 2))) == 2
+
+
 def _visible(folder: Node) -> list[Node]:
     return [node for node in folder.children() if not node.name.startswith(".")]
 
 
 def _holds_work(node: Node) -> bool:
     with suppress(UserError):
-        return any(file.suffix in (".ipynb", ".zip") for file in walk(node))
+        return any(f.suffix in (".ipynb", ".zip") or _is_notebook(f) for f in walk(node))
     return True
 
 

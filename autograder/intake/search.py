@@ -35,6 +35,7 @@ class Candidate:
     when: times.When = field(default_factory=times.When)
     in_git: tuple[str, str] | None = None  # The folder that may be a clone, and the file.
     prefix: str = ""
+    path: str = ""  # The PATH that it came under, when there are several.
 
     @property
     def is_checkpoint(self) -> bool:

@@ -194,14 +194,14 @@ def _list_zip(archive: zipfile.ZipFile, folder: _ZipFolder, label: str) -> list[
 
 def walk(root: Node) -> Iterator[Node]:
     """Everything but folders at or below a node, shallowest first, without installed code."""
-    queue, seen = deque([(root, 0)]), 0
+    queue, seen, label = deque([(root, 0)]), 0, root.label or root.name
     while queue:
         node, depth = queue.popleft()
         if not node.is_folder:
             yield node
             continue
         if depth > MAX_FOLDER_DEPTH:
-            raise UserError(f"{root.label} nests folders past the limit of {MAX_FOLDER_DEPTH}.")
+            raise UserError(f"{label} nests folders past the limit of {MAX_FOLDER_DEPTH}.")
         children = node.children()
         names = {child.name for child in children}
         if node.name == "autograder" and "__init__.py" in names:
@@ -210,5 +210,5 @@ def walk(root: Node) -> Iterator[Node]:
             children = [c for c in children if c.name.lower() not in _ENVIRONMENT]
         seen += len(children)
         if seen > MAX_FILES:
-            raise UserError(f"{root.label} holds more files than the limit of {MAX_FILES:,}.")
+            raise UserError(f"{label} holds more files than the limit of {MAX_FILES:,}.")
         queue.extend((child, depth + 1) for child in children)

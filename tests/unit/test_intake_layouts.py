@@ -1,0 +1,242 @@
+import os
+import subprocess
+from datetime import UTC, datetime
+
+import pytest
+from intake_samples import BLANK, CELLS, NIFTY, OTHER, notebook, write, zipped
+
+from autograder.errors import UserError
+from autograder.intake import collect
+
+ONE, BOTH = ["01_cells"], ["01_cells", "03_nifty"]
+TWO = {"asha": ONE, "ben": ONE}
+STAMP = b"2026-12-01 10:00:00.000000 UTC"
+CANVAS = {"leeana_LATE_481_9072_lstm-1.ipynb": CELLS, "leeana_482_9073_2021_7_a.ipynb": OTHER}
+
+# The files in a PATH called "given", and who should be found with what.
+LAYOUTS = {
+    "plain": ({"asha/a/b/x.ipynb": CELLS, "ben/cells.ipynb": CELLS, "list.csv": b"a"}, TWO),
+    "any script": ({"आशा/a.ipynb": CELLS, "李, <b>/a.ipynb": CELLS}, {"आशा": ONE, "李, <b>": ONE}),
+    "loose": ({"asha.ipynb": CELLS, "ben.ipynb.txt": CELLS, "grade.py": b"x = 1"}, TWO),
+    "a script": ({"asha.ipynb": CELLS, "ben.py": b"def sigmoid(x): ..."}, TWO),
+    "zips": ({"asha.zip": zipped({"a.ipynb": CELLS}), "ben.ZIP": zipped({"b": CELLS})}, TWO),
+    "class of one": ({"asha/cells.ipynb": CELLS, "asha/nifty.ipynb": NIFTY}, {"asha": BOTH}),
+    "class of one, in weeks": (
+        {"asha/week1/a.ipynb": CELLS, "asha/week 3/a.ipynb": NIFTY},
+        {"asha": BOTH},
+    ),
+    "a student called ner": (
+        {"ner/a.ipynb": CELLS, "ben/a.ipynb": CELLS},
+        {"ner": ONE, "ben": ONE},
+    ),
+    "a stray starter": (
+        {"cells.ipynb": BLANK, "asha/a.ipynb": CELLS, "ben/a.ipynb": CELLS},
+        TWO | {"cells": ONE},
+    ),
+    "own kit": ({"assignments/01_cells/cells.ipynb": CELLS}, {"given": ONE}),
+    "own notebooks": ({"cells (1).ipynb": CELLS, "Copy of nifty.ipynb": NIFTY}, {"given": BOTH}),
+    "own, with clutter": (
+        {"cells.ipynb": CELLS, "play.ipynb": notebook("1"), "data.zip": zipped({"a.csv": b""})},
+        {"given": ONE},
+    ),
+    "by assignment": (
+        {f"{d}/{s}.ipynb": n for d, n in [("01_cells", CELLS), ("03_nifty", NIFTY)] for s in TWO},
+        {"asha": BOTH, "ben": BOTH},
+    ),
+    "wrapped class of one": ({"submissions/asha/cells.ipynb": CELLS}, {"asha": ONE}),
+    "macOS litter": (
+        {"asha/a.ipynb": CELLS, "asha/._a.ipynb": b"\0\5", "__MACOSX/asha/._a.ipynb": b"\0\5"},
+        {"asha": ONE},
+    ),
+    "canvas": (CANVAS, {"leeana_481": ONE, "leeana_482": ONE}),
+    "canvas, odd names": (
+        {
+            "o_neil2_7_80_w.zip": zipped({"a.ipynb": CELLS}),
+            "o_neil2_7_81_b.ipynb": NIFTY,
+            "आशा_LATE_8_82_a.ipynb": CELLS,
+            "LATE_anon_x7Yq2_83_a.ipynb": CELLS,
+        },
+        {"o_neil2_7": BOTH, "आशा_8": ONE, "anon_x7Yq2": ONE},
+    ),
+    "dates are not Canvas ids": (
+        {"a_2026_12_1.ipynb": CELLS, "b_2027_1_9.ipynb": CELLS},
+        {"a_2026_12_1": ONE, "b_2027_1_9": ONE},
+    ),
+    "nor is a shared number": (
+        {"asha_101_1_a.ipynb": CELLS, "ben_101_1_a.ipynb": CELLS},
+        {"asha_101_1_a": ONE, "ben_101_1_a": ONE},
+    ),
+    "moodle": (
+        {
+            "Ana Lee_11_assignsubmission_file/a.ipynb": CELLS,
+            "Ana Lee_12_assignsubmission_file_/a.ipynb": OTHER,
+            "Ben Roy_13_assignsubmission_file_a_1.ipynb": CELLS,
+            "Ben Roy_13_assignsubmission_onlinetext_onlinetext.html": b"<p>",
+        },
+        {"Ana Lee_11": ONE, "Ana Lee_12": ONE, "Ben Roy": ONE},
+    ),
+    "classroom": ({f"lstm-1-submissions/lstm-1-{s}/cells.ipynb": CELLS for s in TWO}, TWO),
+    "classroom 50": ({f"ml-a1_submissions_2026_12_01/ml-a1-{s}/a.ipynb": CELLS for s in TWO}, TWO),
+    "nbgrader's root": (
+        {f"submitted/{s}/01_cells/cells.ipynb": CELLS for s in TWO}
+        | {"submitted/asha/01_cells/timestamp.txt": STAMP, "source/01_cells/cells.ipynb": OTHER},
+        TWO,
+    ),
+}
+
+
+def found(handins):
+    return {handin.student: list(handin.submissions) for handin in handins}
+
+
+@pytest.mark.parametrize("form", ["folder", "zip"])
+@pytest.mark.parametrize(("files", "expected"), LAYOUTS.values(), ids=LAYOUTS)
+def test_layouts(course, tmp_path, form, files, expected):
+    if form == "folder":
+        path = write(tmp_path / "given", files)
+    else:
+        path = write(tmp_path, {"given.zip": zipped(files)}) / "given.zip"
+    handins = collect([path], course)
+    assert found(handins) == expected
+    assert [handin.student for handin in handins] == sorted(expected)
+    assert not any(h.flags or any(s.flags for s in h.submissions.values()) for h in handins)
+
+
+@pytest.mark.parametrize("layout", ["plain", "loose", "zips", "canvas", "moodle"])
+def test_a_zip_may_have_a_wrapping_folder(course, tmp_path, layout):
+    files, expected = LAYOUTS[layout]
+    write(tmp_path, {"a.zip": zipped({f"Batch B/{name}": data for name, data in files.items()})})
+    assert found(collect([tmp_path / "a.zip"], course)) == expected
+
+
+@pytest.mark.parametrize("member", ["x.ipynb", "homework/x.ipynb", "asha/cells.ipynb"])
+def test_a_students_own_zip(course, tmp_path, member):
+    write(tmp_path, {"asha.zip": zipped({member: CELLS})})
+    assert found(collect([tmp_path / "asha.zip"], course)) == {"asha": ONE}
+
+
+def test_a_download_left_zipped_in_a_folder(course, tmp_path):
+    write(tmp_path, {"week1.zip": zipped(CANVAS)})
+    assert list(found(collect([tmp_path], course))) == ["leeana_481", "leeana_482"]
+
+
+def test_a_student_cannot_pose_as_a_download(course, tmp_path):
+    write(tmp_path, {"asha.zip": zipped(CANVAS), "ben/a.ipynb": CELLS})
+    assert found(collect([tmp_path], course)) == TWO
+
+
+def test_single_notebooks(course, tmp_path):
+    names = ["asha/cells.ipynb", "ben/01_cells/cells.ipynb", "cy.ipynb"]
+    write(tmp_path, dict.fromkeys(names, CELLS))
+    assert list(found(collect([tmp_path / name for name in names], course))) == [*TWO, "cy"]
+    assert list(found(collect([tmp_path / "cy.ipynb"], course))) == ["cy"]
+
+
+def test_one_student_under_several_paths(course, tmp_path):
+    write(tmp_path, {"a/José/x.ipynb": CELLS, "b/Jose\u0301.ipynb": NIFTY})
+    (handin,) = collect([tmp_path / "a", tmp_path / "b"], course)
+    assert list(handin.submissions) == BOTH
+
+
+def test_of_two_paths_with_one_assignment_the_later_wins_and_is_flagged(course, tmp_path):
+    write(tmp_path, {"a/asha.ipynb": CELLS, "b/asha.ipynb": OTHER})
+    submission = collect([tmp_path / "a", tmp_path / "b"], course)[0].submissions["01_cells"]
+    assert "x + 2" in submission.cells[0].source
+    assert f"Not graded: asha.ipynb (from {tmp_path / 'a'})" in submission.flags[0]
+
+
+def test_moodle_numbers_are_kept_for_each_assignment(course, tmp_path):
+    files = {
+        "a/Ana Lee_11_assignsubmission_file/x.ipynb": CELLS,
+        "b/Ana Lee_57_assignsubmission_file/x.ipynb": NIFTY,
+    }
+    write(tmp_path, files)
+    (handin,) = collect([tmp_path / "a", tmp_path / "b"], course)
+    assert handin.name == "Ana Lee"
+    assert [handin.platform[f"moodle_id:{key}"] for key in BOTH] == ["11", "57"]
+
+
+def test_moodle_namesakes_in_two_sections_stay_two(course, tmp_path):
+    write(tmp_path, {f"{n}/Ana Lee_{n}_assignsubmission_file/x.ipynb": CELLS for n in (1, 2)})
+    handins = collect([tmp_path / "1", tmp_path / "2"], course)
+    assert list(found(handins)) == ["Ana Lee_1", "Ana Lee_2"]
+
+
+def test_ids_are_safe_distinct_and_stable(course, tmp_path):
+    names = ["asha", "Asha", "a\x1b[2Jb", "a\nb", "x" * 300, "x" * 301]
+    write(tmp_path, {"a.zip": zipped({f"{name}/a.ipynb": CELLS for name in names})})
+    write(tmp_path, {"b.zip": zipped({f"{name}/a.ipynb": CELLS for name in reversed(names)})})
+    ids = list(found(collect([tmp_path / "a.zip"], course)))
+    assert "asha" in ids
+    assert len({student.casefold() for student in ids}) == len(names)
+    assert all(student.isprintable() and len(student) < 250 for student in ids)
+    assert list(found(collect([tmp_path / "b.zip"], course))) == ids
+
+
+@pytest.mark.parametrize(("raw", "student"), [("आशा".encode(), "आशा"), (b"Jos\x82-", "José-")])
+def test_zip_names_without_the_utf8_flag(course, tmp_path, raw, student):
+    stand_in = "Q" * len(raw)
+    data = zipped({f"{stand_in}/a.ipynb": CELLS}).replace(stand_in.encode(), raw)
+    write(tmp_path, {"a.zip": data})
+    assert found(collect([tmp_path / "a.zip"], course)) == {student: ONE}
+
+
+def test_the_output_folder_is_skipped(course, tmp_path):
+    write(tmp_path, {"asha/a.ipynb": CELLS, "out/autograded/ben/cells.ipynb": CELLS})
+    assert found(collect([tmp_path], course, skip=[tmp_path / "out"])) == {"asha": ONE}
+
+
+def test_a_path_with_nothing_in_it_is_an_error(course, tmp_path):
+    with pytest.raises(UserError, match="holds no submissions"):
+        collect([tmp_path], course)
+    with pytest.raises(UserError, match="does not exist"):
+        collect([tmp_path / "typo"], course)
+    with pytest.raises(UserError, match="also the output folder"):
+        collect([tmp_path], course, skip=[tmp_path])
+
+
+def test_canvas_gives_a_late_flag_and_no_time(course, tmp_path):
+    late, punctual = (h.submissions["01_cells"] for h in collect([write(tmp_path, CANVAS)], course))
+    assert (late.marked_late, punctual.marked_late, late.submitted_at) == (True, False, None)
+    assert "Canvas" in late.time_source
+
+
+@pytest.mark.parametrize(
+    ("folder", "stamp", "expected"),
+    [
+        ("submitted", STAMP, datetime(2026, 12, 1, 10, tzinfo=UTC)),
+        ("submitted", b"2026-12-01 15:30:00+05:30\r\n", datetime(2026, 12, 1, 10, tzinfo=UTC)),
+        ("submitted", b"yesterday", None),
+        ("class", STAMP, None),
+    ],
+)
+def test_a_timestamp_counts_only_in_nbgraders_layout(course, tmp_path, folder, stamp, expected):
+    files = {"asha/01_cells/cells.ipynb": CELLS, "asha/01_cells/timestamp.txt": stamp}
+    write(tmp_path / folder, files | {"ben/cells.ipynb": CELLS})
+    submission = collect([tmp_path / folder], course)[0].submissions["01_cells"]
+    assert submission.submitted_at == expected
+    assert bool(submission.flags) == (stamp == b"yesterday")
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_a_clone_is_dated_by_each_notebooks_commit_without_its_config(course, tmp_path, packed):
+    repository = write(tmp_path / "asha", {"cells.ipynb": CELLS, "nifty.ipynb": NIFTY})
+
+    def git(*arguments, day=1):
+        identity = ["-c", "user.name=Sample", "-c", "user.email=sample@example.org"]
+        environment = os.environ | {"GIT_COMMITTER_DATE": f"2026-12-{day:02}T10:00:00Z"}
+        subprocess.run(["git", *identity, *arguments], cwd=repository, env=environment, check=True)
+
+    git("init", "-q")
+    for day, name in enumerate(["cells.ipynb", "nifty.ipynb"], 1):
+        git("add", name)
+        git("commit", "-qm", name, day=day)
+    if packed:
+        git("gc", "-q")
+    # Git stops at once if it reads this, so a date proves that no setting of theirs was read.
+    write(repository, {".git/config": b"[not a config"})
+
+    submissions = collect([tmp_path], course)[0].submissions.values()
+
+    assert [submission.submitted_at.day for submission in submissions] == [1, 2]
+    assert all("forge" in submission.time_source for submission in submissions)
