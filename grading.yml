@@ -30,7 +30,7 @@ assignments:
       lstm_cell_forward: {points: 20, requires: [sigmoid]}
       init_lstm_parameters: {points: 7}
       initial_states: {points: 2}
-      lstm_forward: {points: 15, requires: [lstm_cell_forward]}
+      lstm_forward: {points: 15, requires: [lstm_cell_forward, initial_states]}
       gru_cell_forward: {points: 15, requires: [sigmoid]}
       lstm_param_count: {points: 5}
       gru_param_count: {points: 5, requires: [lstm_param_count]}

@@ -10,6 +10,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+OUR_FAULT = "The grader failed here. That is not your fault, and this is not a zero."
+
 
 class Status(StrEnum):
     PASSED = "passed"

@@ -22,3 +22,10 @@ assignment_option = click.option(
     metavar="ID",
     help="Only this assignment. May be repeated.",
 )
+
+jobs_option = click.option(
+    "--jobs",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Notebooks to grade at once. Default: one for each core.",
+)

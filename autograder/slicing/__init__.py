@@ -64,7 +64,7 @@ def answered(cells: Sequence[Cell], names: Collection[str]) -> set[str]:
 def slice_notebook(
     cells: Sequence[Cell], names: Collection[str], starter: Sequence[Cell] = ()
 ) -> Program:
-    """The program that defines `names`. What was deleted from the given code comes from `starter`."""
+    """The program that defines `names`. Given code that was deleted comes from `starter`."""
     placed = _code(cells)
     given_prose = {cell.source for cell in starter}
     prose = {

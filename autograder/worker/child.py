@@ -12,19 +12,21 @@ from typing import Any
 
 import numpy as np
 
-from autograder.worker.messages import HEADER_BYTES, Call, Reply, framed
+from autograder.worker.messages import Call, Reply, framed, receive
 from autograder.worker.runner import Runner, notebook_globals
 from autograder.worker.wire import decode
 
 
 class _Channel:
     def __init__(self, connection: socket.socket) -> None:
-        self.send: Callable[[Any], None] = lambda message: connection.sendall(framed(message))
-        self._file = connection.makefile("rb")
+        self._connection = connection
+        self._stream = connection.makefile("rb")
+
+    def send(self, message: Any) -> None:
+        self._connection.sendall(framed(message))
 
     def receive(self) -> Any:
-        size = int.from_bytes(self._file.read(HEADER_BYTES))
-        return decode(self._file.read(size)) if size else None
+        return receive(self._stream)
 
 
 def _stand_in(name: str, runner: Runner, channel: _Channel) -> Callable[..., Any]:

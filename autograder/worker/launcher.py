@@ -9,12 +9,12 @@ import sys
 import sysconfig
 import tempfile
 from collections.abc import Sequence
-from enum import StrEnum
 from pathlib import Path
 
 from autograder.errors import UserError
 from autograder.worker.messages import Reply
 from autograder.worker.process import Budget, GraderFault, Process, Stopped
+from autograder.worker.sandbox import Sandbox
 from autograder.worker.server import REQUEST_BYTES
 
 WORKER_ENVIRONMENT = {
@@ -40,32 +40,11 @@ _START = """
 import sys
 sys.path[:] = sys.argv[2:]
 del sys.argv[2:]
+from autograder.worker.sandbox import Sandbox
 from autograder.worker.server import main
 main()
 """
 _TRY_TO_OPEN = "import os; os.close(os.open({!r}, os.O_RDONLY))"
-
-
-class Sandbox(StrEnum):
-    LANDLOCK = "landlock"
-    USER = "user"  # For root on a machine without Landlock: file permissions keep the secrets.
-    NONE = "none"
-
-
-def why_no_landlock() -> str | None:
-    """What keeps this machine from locking a worker, if anything."""
-    if sys.platform != "linux":
-        return "the sandbox needs Linux"
-    import py_landlock
-
-    try:
-        py_landlock.get_abi_version()
-        import pyseccomp  # noqa: F401
-    except py_landlock.LandlockError:
-        return "this kernel has no Landlock (Linux 5.13 or newer, with Landlock enabled)"
-    except (RuntimeError, OSError):
-        return "libseccomp is not installed (Debian and Ubuntu: libseccomp2)"
-    return None
 
 
 def _libraries() -> list[str]:

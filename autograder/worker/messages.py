@@ -2,7 +2,7 @@
 
 from dataclasses import astuple, dataclass, field
 from functools import cached_property
-from typing import Any, Self
+from typing import IO, Any, Self
 
 from autograder.worker.wire import WireError, decode, encode
 
@@ -13,6 +13,13 @@ NOTHING = encode(None)
 def framed(message: Any) -> bytes:
     data = encode(message)
     return len(data).to_bytes(HEADER_BYTES) + data
+
+
+def receive(stream: IO[bytes]) -> Any:
+    """The next message from a process that we trust, or None if it has gone."""
+    size = int.from_bytes(stream.read(HEADER_BYTES))
+    data = stream.read(size)
+    return decode(data) if size and len(data) == size else None
 
 
 @dataclass(frozen=True)

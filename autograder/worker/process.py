@@ -141,7 +141,7 @@ class Process:
         if budget.idle_used > budget.idle_seconds:
             raise Stopped(
                 Status.TIMED_OUT,
-                f"Your code slept or waited past the time limit of {budget.idle_seconds:g} seconds.",
+                f"Your code slept or waited past the limit of {budget.idle_seconds:g} seconds.",
                 idle=True,
             )
         if threads > MAX_THREADS:

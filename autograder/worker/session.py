@@ -17,7 +17,7 @@ OPTIONAL_SECONDS = 1  # For one statement that the answers may not need.
 ALL_OPTIONAL_SECONDS = 4
 ALL_LOADING_SECONDS = 120
 MAX_ASKS = 20_000  # Calls of a right prerequisite, in one call of an answer.
-MAX_ASKED_BYTES = 64 << 20
+MAX_ASKED_BYTES = 256 << 20
 
 
 class Session(Protocol):
@@ -93,9 +93,10 @@ class WorkerSession:
         try:
             return attempt()
         except Stopped as stop:
-            if not stop.idle:
+            if not (stop.idle or stop.status is Status.CRASHED):
                 raise
-            return attempt()  # A stalled machine looks like a sleeping answer, but only once.
+            # A stalled machine looks like a sleeping answer, and a kill from outside like a crash.
+            return attempt()
 
     def _load(self) -> None:
         """Start a child and load the program. If a statement kills it, note which and give up."""
@@ -138,7 +139,7 @@ class WorkerSession:
             self._loading_seconds += spent
             loading.optional_seconds += spent * optional
         if raised:
-            loading.errors[step] = raised.text
+            loading.errors[step] = f"It raised {exception_name(raised)}."
         else:
             loading.errors.pop(step, None)
         return raised

@@ -11,7 +11,8 @@ from typing import Any
 import msgpack
 import numpy as np
 
-MAX_REPLY_BYTES = 4 << 20
+MAX_REPLY_BYTES = 16 << 20
+MAX_ITEMS = 2_000_000  # In all of a message's containers: one byte can stand for a whole list.
 MAX_DEPTH = 24
 MAX_AXES = 8
 _DTYPES = {
@@ -37,8 +38,18 @@ def encode(value: Any) -> bytes:
 
 
 def decode(data: bytes) -> Any:
+    items = 0
+
+    def count(found: list[Any]) -> list[Any]:
+        nonlocal items
+        items += 1 + len(found)
+        if items > MAX_ITEMS:
+            raise ValueError
+        return found
+
     try:
-        return _build(msgpack.unpackb(data, max_map_len=0, max_ext_len=0), MAX_DEPTH)
+        limits = {"max_array_len": min(len(data), MAX_ITEMS), "max_map_len": 0, "max_ext_len": 0}
+        return _build(msgpack.unpackb(data, list_hook=count, **limits), MAX_DEPTH)
     except (ValueError, TypeError, KeyError, OverflowError, msgpack.UnpackException) as error:
         raise WireError(type(error).__name__) from None
 

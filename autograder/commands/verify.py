@@ -1,0 +1,26 @@
+import click
+
+from autograder.commands import assignment_option, course_option, jobs_option
+from autograder.course import Course
+from autograder.verification import verify
+from autograder.worker.sandbox import best_available
+
+
+@click.command("verify")
+@assignment_option
+@jobs_option
+@course_option
+def command(assignments: tuple[str, ...], jobs: int | None, course: Course) -> None:
+    """Prove the suites: solutions get full marks, stubs zero, each mistake is caught and named."""
+    chosen = course.select(assignments)
+    click.echo(f"Verifying {', '.join(chosen)} ...")
+    proofs, problems = verify(course, chosen, best_available(), jobs)
+    for problem in problems:
+        click.echo(f"\n{problem}")
+    if problems:
+        raise click.ClickException(f"{len(problems)} problem(s) in the course.")
+    mistakes = sum(bool(proof.job.only) for proof in proofs)
+    click.echo(
+        "The solutions get full marks, stubs and junk get zero, and "
+        f"all {mistakes} known mistakes are caught and named.\nNext: autograder release --out DIR"
+    )

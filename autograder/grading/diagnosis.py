@@ -1,0 +1,129 @@
+"""Look for the cause of a failure. A cause is named only on evidence from the student's outputs."""
+
+import hashlib
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from autograder.grading.trial import Trial
+from autograder.testing.failure import WrongValues
+from autograder.testing.trees import MISSING, Address, argument_name, leaves, part, same, with_part
+from autograder.worker.messages import Call, Reply
+from autograder.worker.process import Stopped
+from autograder.worker.wire import decode
+
+_MOST_NUDGES = 24
+
+
+def same_reply(a: Reply, b: Reply) -> bool:
+    if a.raised or b.raised:
+        # The type alone is weak evidence: most slips with arrays raise a ValueError.
+        return bool(a.raised and b.raised and a.raised.text == b.raised.text)
+    if (a.arguments_after is None) != (b.arguments_after is None):
+        return False
+    return a.result == b.result or same(a.value, b.value)
+
+
+def known_mistake(trial: Trial) -> str | None:
+    """The catalogued mistake that does what the student's function did, in every call."""
+    telling = [call for finding in trial.failures for call in finding.calls]
+    calls = [
+        call
+        for call in dict.fromkeys([*telling, *trial.replies])
+        if call.function == trial.exercise and call in trial.replies
+    ]
+    if trial.stopped or not calls:
+        return None
+    for mistake in trial.oracle.hints(trial.exercise):
+        replies = (trial.oracle.reply(call, mistake) for call in calls)
+        if all(r and same_reply(trial.replies[c], r) for c, r in zip(calls, replies, strict=True)):
+            return mistake
+    return None
+
+
+def nudged(call: Call) -> Iterator[tuple[Address, Call]]:
+    """The call again, with each of its numeric inputs changed in turn."""
+    arguments = decode(call.arguments)
+    inputs = [
+        (address, value)
+        for address, value in leaves(arguments)
+        if (isinstance(value, np.ndarray) and value.dtype.kind == "f")
+        or (type(value) in (int, float) and len(address) == 2)
+    ]
+    for address, value in inputs if len(inputs) <= _MOST_NUDGES and not call.probe else ():
+        step: Any = 1 if type(value) is int else 0.0625
+        if isinstance(value, np.ndarray):
+            step = (
+                ((np.arange(value.size) * 7 % 5 + 1) / 16).astype(value.dtype).reshape(value.shape)
+            )
+        args, kwargs = with_part(arguments, address, value + step)
+        yield address, Call.of(call.function, *args, **kwargs)
+
+
+def wrong_inputs(trial: Trial) -> str:
+    """Which inputs the first wrong output ignores, and which it uses but should not."""
+    finding = trial.failures[0]
+    failure = finding.failure
+    if not isinstance(failure, WrongValues) or not finding.calls or trial.stopped:
+        return ""
+    sources = (
+        (call, address)
+        for call in finding.calls
+        if call in trial.expected
+        for address, value in leaves(trial.expected[call].value)
+        if np.array_equal(value, failure.expected)
+        and part(trial.replies[call].value, address) is not MISSING
+    )
+    if (source := next(sources, None)) is None:
+        return ""
+    call, place = source
+    ours, theirs = trial.expected[call].value, trial.replies[call].value
+
+    def moves(before: Any, after: Reply) -> bool:
+        return not same(part(before, place), part(after.value, place), rtol=1e-9, atol=1e-9)
+
+    ignored: list[str] = []
+    intruding: list[str] = []
+    try:
+        if moves(theirs, trial.session.call(call, trial.cpu_seconds)):
+            return f"{failure.name} changes from call to call, although the arguments do not."
+        for address, changed in nudged(call):
+            right = trial.oracle.reply(changed)
+            if right is None or right.raised:
+                continue
+            actual = trial.session.call(changed, trial.cpu_seconds)
+            if not actual.raised and moves(ours, right) != moves(theirs, actual):
+                name = argument_name(address, trial.oracle.parameters(trial.exercise))
+                (ignored if moves(ours, right) else intruding).append(name)
+    except Stopped:
+        return ""
+    sentences = []
+    if ignored:
+        sentences.append(
+            f"{failure.name} ignores {_listed(ignored)}: a change there has no effect."
+        )
+    if intruding:
+        sentences.append(f"{failure.name} depends on {_listed(intruding)}, and should not.")
+    return " ".join(sentences)
+
+
+def _listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def signature(trial: Trial) -> str:
+    """A digest of the wrong outputs, rounded, for grouping students who share a mistake."""
+    digest = hashlib.sha256()
+    for finding in trial.failures:
+        digest.update(finding.claim.id.encode())
+        for reply in filter(None, map(trial.replies.get, finding.calls)):
+            digest.update(reply.raised.text.encode() if reply.raised else b"")
+            for _, value in leaves(reply.value):
+                if isinstance(value, np.ndarray | float):
+                    with np.errstate(all="ignore"):
+                        rounded = np.asarray(np.real(value), float).round(4) + 0.0  # No -0.0.
+                    digest.update(repr(np.shape(value)).encode() + rounded.tobytes())
+                else:
+                    digest.update(repr(value).encode())
+    return digest.hexdigest()[:12]

@@ -1,0 +1,164 @@
+"""Put a trial into words. Of a hidden case, nothing that the student's code chose is repeated."""
+
+import re
+from collections.abc import Callable
+
+from autograder.grading import diagnosis
+from autograder.grading.trial import Finding, Trial
+from autograder.results import CheckResult, ExerciseResult, Status
+from autograder.slicing import Program
+from autograder.testing.failure import AnswerRaised, Failure, WrongValues
+from autograder.worker.messages import Raised
+from autograder.worker.runner import MAX_TEXT
+from autograder.worker.session import exception_name
+
+# The first pattern that is found in "Type: message" gives the hint.
+_ABOUT_ERRORS = {
+    "^NotImplementedError": "A `raise NotImplementedError()` line is still reached. Delete it, "
+    "or finish the function that it is in.",
+    "^UnboundLocalError": "A variable is read before the function has given it a value.",
+    "^NameError": "A name is used that your notebook does not define. It may be misspelt, or left "
+    "in memory by a cell that you deleted: restart the kernel and run all cells.",
+    "^(ModuleNotFound|Import)Error": "That import does not exist on the grading machine.",
+    "truth value of an array": "`if`, `and` and `or` take one number, not an array. "
+    "Use operations that work on every entry at once.",
+    "matmul|not aligned": "The shapes in a matrix product do not fit: the left side's columns must "
+    "match the right side's rows. Check the order of the factors, and `@` against `*`.",
+    "broadcast": "Two arrays' shapes do not fit. Print each `.shape` on that line. `*` multiplies "
+    "entry by entry, `@` is the matrix product, and (n,) is not (n, 1).",
+    "concatenation axis|same number of dimensions|same shape": "The arrays being joined do not "
+    "fit. Check the axis, and that none of them has lost an axis through indexing.",
+    "cannot reshape": "The new shape does not hold the same number of values. Is a size fixed "
+    "that should come from the arguments?",
+    "too many indices|tuple index out of range": "The array has fewer axes than that line assumes.",
+    "^IndexError": "An index runs past the end. Check the loop's range, and which axis it counts.",
+    "^KeyError": "A dict is asked for a key that it does not have. Check spelling and capitals.",
+    "values to unpack": "The number of names left of `=` is not the number of values on its right.",
+    "converted to Python scalars": "That function takes one number. Use NumPy's version on arrays.",
+    "Cannot cast ufunc": "Floats are being written into an array of integers.",
+    "math range error|^OverflowError": "A number overflowed. NumPy gives inf where `math` raises.",
+    "^ZeroDivisionError": "Something is divided by zero. Which input makes that count zero?",
+    "positional argument|keyword argument": "A call does not match the function's parameters. "
+    "Keep the `def` line, with its defaults, as it was handed out.",
+    "'NoneType'": "Something is None. Does each function that you call return its result?",
+    "turned off while grading": "Take `input()` out of your function: nobody is there to type.",
+    "File too large": "Your code hit the size limit for a file.",
+    "^(Permission|FileNotFound)Error": "While it is graded, your function cannot open the course's "
+    "files, connections or other programs. It should need only its arguments.",
+}
+
+
+def _where(raised: Raised, program: Program | None) -> str:
+    if program and raised.cell > 0 and program.source_line(raised.cell, raised.line) is not None:
+        return f" at line {raised.line} of cell {raised.cell}"
+    return ""
+
+
+def _message(finding: Finding, program: Program | None) -> str:
+    failure = finding.failure
+    if isinstance(failure, AnswerRaised):
+        return (
+            f"Your code raised {exception_name(failure.raised)}{_where(failure.raised, program)}."
+        )
+    return failure.message if failure else ""
+
+
+def _words(trial: Trial, program: Program | None) -> str:
+    """What happened in a trial of public cases, in the student's own words."""
+    if not trial.failures:
+        return ""
+    finding = trial.failures[0]
+    assert finding.failure and finding.claim.public
+    lines = [finding.failure.detail[:MAX_TEXT]]
+    if isinstance(finding.failure, AnswerRaised) and program:
+        raised = finding.failure.raised
+        lines.insert(0, (program.source_line(raised.cell, raised.line) or "")[:200])
+    last = trial.replies.get(finding.calls[-1]) if finding.calls else None
+    if last and last.printed.strip():
+        lines.append(f"Your code printed:\n{last.printed[:MAX_TEXT].rstrip()}")
+    # Control characters could redraw a terminal, or reorder the text around them.
+    text = "\n".join(filter(None, lines))
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", "\ufffd", text)
+
+
+def _cause(trial: Trial) -> tuple[str | None, str]:
+    """The known mistake, if it is one, and the hint."""
+    first = trial.failures[0]
+    failure = first.failure
+    assert failure
+    if trial.stopped and first is trial.findings[-1]:
+        return None, ""
+    hints = trial.oracle.hints(trial.exercise)
+    if failure.mistake:
+        return failure.mistake, failure.hint or hints.get(failure.mistake, "")
+    if mistake := diagnosis.known_mistake(trial):
+        return mistake, hints[mistake]
+    clues = [first.claim.hint, failure.hint, diagnosis.wrong_inputs(trial)]
+    if isinstance(failure, AnswerRaised):
+        found = (hint for key, hint in _ABOUT_ERRORS.items() if re.search(key, failure.raised.text))
+        clues.append(next(found, ""))
+    return None, " ".join(filter(None, clues))
+
+
+def _needs_words(failure: Failure, mistake: str | None) -> bool:
+    if isinstance(failure, AnswerRaised):
+        return True
+    return bool(failure.detail) and not mistake and not isinstance(failure, WrongValues)
+
+
+def explain(
+    trial: Trial,
+    assignment: str,
+    points: float,
+    program: Program | None = None,
+    try_public: Callable[[], Trial] | None = None,
+) -> ExerciseResult:
+    """`try_public` runs the public claims in a fresh worker, which has seen no hidden input."""
+    per_weight = points / sum(claim.weight for claim in trial.claims)
+    checks = []
+    for index, claim in enumerate(trial.claims):
+        finding = trial.findings[index] if index < len(trial.findings) else None
+        status = Status.FAILED if finding and finding.failure else Status.PASSED
+        if trial.stopped and index >= len(trial.findings) - 1:
+            status = trial.stopped.status
+        worth = round(claim.weight * per_weight, 2)
+        checks.append(
+            CheckResult(
+                title=claim.title,
+                status=status,
+                score=worth if status is Status.PASSED else 0,
+                max_score=worth,
+                message=_message(finding, program) if finding else "Not run.",
+            )
+        )
+    result = ExerciseResult(
+        assignment=assignment, score=points, max_score=points, status=trial.status, checks=checks
+    )
+    if not trial.failures:
+        return result
+    result.score = max(0, min(round(points * trial.share, 2), round(points - 0.01, 2)))
+    result.mistake, result.hint = _cause(trial)
+    result.signature = diagnosis.signature(trial)
+    first = trial.failures[0]
+    if first.claim.public:
+        result.example = _words(trial, program)
+    elif try_public and first.failure and _needs_words(first.failure, result.mistake):
+        result.example = _words(try_public(), program)
+    return result
+
+
+def as_text(result: ExerciseResult) -> str:
+    """All that a student is told about one exercise."""
+    lines = [result.summary]
+    said = set()
+    for check in result.checks:
+        if check.status is not Status.PASSED:
+            lines.append(f"FAILED  {check.title}")
+            if check.message not in said:
+                lines.append(f"  {check.message}")
+            said.add(check.message)
+    if result.hint:
+        lines.append(f"Hint: {result.hint}")
+    if result.example:
+        lines.append(f"On a public example:\n{result.example}")
+    return "\n".join(filter(None, lines)) or "Every check passed."

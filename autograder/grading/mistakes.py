@@ -1,0 +1,65 @@
+"""The catalogue of known mistakes: tests/hidden/<assignment>/*.yml, as edits of the solution."""
+
+import re
+import textwrap
+from collections.abc import Sequence
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, model_validator
+
+from autograder.config import explain, load_yaml
+from autograder.course import Course
+from autograder.errors import UserError
+from autograder.submission import Cell
+
+_SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION\n.*### END SOLUTION", re.DOTALL | re.MULTILINE)
+
+
+class Mistake(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    hint: str = ""  # Without one, the mistake is not matched by output: its suite names it.
+    edit: dict[str, str] = {}  # Old text, which occurs once in the solution's cell, and new text.
+    body: str | None = None  # Or a whole new body for the function.
+
+    @model_validator(mode="after")
+    def _changes_something(self) -> Self:
+        if not self.edit and self.body is None:
+            raise ValueError("give an edit or a body")
+        return self
+
+    def applied_to(self, cells: Sequence[Cell], exercise: str) -> tuple[Cell, ...]:
+        """The solution notebook's cells, with this mistake made in them."""
+        index = defining_cell(cells, exercise)
+        source = cells[index].source
+        if (body := self.body) is not None:
+            source = _SOLUTION.sub(lambda found: textwrap.indent(body, found[1]), source)
+        for old, new in self.edit.items():
+            if (count := source.count(old)) != 1:
+                raise UserError(f"{old!r} is in the cell of {exercise} {count} times, not once.")
+            source = source.replace(old, new)
+        return (*cells[:index], cells[index]._replace(source=source), *cells[index + 1 :])
+
+
+Catalogue = dict[str, dict[str, Mistake]]  # By exercise, then by id.
+_CATALOGUE = TypeAdapter(Catalogue)
+
+
+def defining_cell(cells: Sequence[Cell], exercise: str) -> int:
+    for index, cell in enumerate(cells):
+        if cell.kind == "code" and re.search(rf"^def {exercise}\(", cell.source, re.MULTILINE):
+            return index
+    raise UserError(f"The solution notebook does not define {exercise}.")
+
+
+def load_catalogue(course: Course, assignment: str) -> Catalogue:
+    catalogue: Catalogue = {}
+    for path in sorted(course.suite("hidden", assignment).glob("*.yml")):
+        name = path.relative_to(course.root).as_posix()
+        try:
+            found = _CATALOGUE.validate_python(load_yaml(path.read_bytes(), name) or {})
+        except ValidationError as error:
+            raise explain(error, name) from None
+        for exercise, mistakes in found.items():
+            catalogue.setdefault(exercise, {}).update(mistakes)
+    return catalogue

@@ -1,0 +1,100 @@
+"""Run one exercise's claims against one answer, and keep the evidence."""
+
+import traceback
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from autograder.errors import UserError
+from autograder.grading.oracle import Oracle
+from autograder.results import Status
+from autograder.testing.answers import Answers
+from autograder.testing.failure import AnswerRaised, Failure
+from autograder.testing.suite import Claim, Suites
+from autograder.worker.messages import Call, Reply
+from autograder.worker.process import GraderFault, Stopped
+from autograder.worker.session import Session
+
+_LIMIT_REACHED = {
+    "MemoryError": "Your code ran out of memory: it hit the memory limit.",
+    "RecursionError": "Your code hit Python's recursion limit. Does it keep calling itself?",
+    "SystemExit": "Your code called exit(), which ends Python. Use `return` to leave a function.",
+}
+
+
+@dataclass
+class Finding:
+    claim: Claim
+    failure: Failure | None  # None if the claim holds.
+    calls: list[Call]  # Of the student's code.
+
+
+@dataclass
+class Trial:
+    exercise: str
+    claims: Sequence[Claim]
+    session: Session
+    oracle: Oracle
+    cpu_seconds: float
+    findings: list[Finding] = field(default_factory=list)
+    replies: dict[Call, Reply] = field(default_factory=dict)
+    expected: dict[Call, Reply] = field(default_factory=dict)
+    stopped: Stopped | None = None  # If set, the claims after the last finding were not run.
+
+    @property
+    def failures(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.failure]
+
+    @property
+    def share(self) -> float:
+        earned = sum(finding.claim.weight for finding in self.findings if not finding.failure)
+        return earned / sum(claim.weight for claim in self.claims)
+
+    @property
+    def status(self) -> Status:
+        if self.stopped:
+            return self.stopped.status
+        return Status.FAILED if self.failures else Status.PASSED
+
+    def run(self, suites: Suites, until_first_failure: bool = False) -> "Trial":
+        """Raises GraderFault if a suite, rather than the answer, is what failed."""
+        calls: list[Call] = []
+
+        def ask_student(call: Call) -> Reply:
+            calls.append(call)
+            if call not in self.replies:
+                self.replies[call] = self.session.call(call, self.cpu_seconds)
+            return self.replies[call]
+
+        student = Answers(self.exercise, ask_student, self.oracle.parameters(self.exercise))
+        reference = Answers(self.exercise, self._ask_reference)
+        for claim in self.claims:
+            seeded = {"rng": self.oracle.rng(claim), "seed": self.oracle.seed(claim)}
+            error = suites.run(claim, student=student, reference=reference, **seeded)
+            self.findings.append(Finding(claim, self._as_failure(claim, error), calls.copy()))
+            calls.clear()
+            if self.stopped or (error and until_first_failure):
+                break
+        return self
+
+    def _ask_reference(self, call: Call) -> Reply:
+        reply = self.oracle.reply(call)
+        if reply is None or reply.raised:
+            why = reply.raised.text if reply and reply.raised else "its result is not on record"
+            raise GraderFault(f"The solution of {call.function} failed: {why}")
+        self.expected[call] = reply
+        return reply
+
+    def _as_failure(self, claim: Claim, error: BaseException | None) -> Failure | None:
+        if isinstance(error, AnswerRaised) and error.raised.kind in _LIMIT_REACHED:
+            error = Stopped(Status.CRASHED, _LIMIT_REACHED[error.raised.kind])
+        if isinstance(error, Stopped):
+            self.stopped = error
+            return Failure(str(error))
+        if error is None or isinstance(error, Failure):
+            return error
+        if isinstance(error, AssertionError):
+            return Failure("This does not hold.")
+        if isinstance(error, GraderFault | UserError | KeyboardInterrupt):
+            raise error
+        place = "".join(traceback.format_exception(error, limit=-3))
+        raise GraderFault(f"tests/{claim.id} raised an error:\n{place}")

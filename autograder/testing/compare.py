@@ -1,0 +1,160 @@
+"""Compare a result with the right one: presence, then type, then shape, then values."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from autograder.testing import patterns
+from autograder.testing.failure import Failure, WrongValues
+from autograder.testing.trees import ATOL, RTOL, close
+from autograder.worker.wire import Opaque
+
+_KINDS = {
+    type(None): "None",
+    str: "text",
+    dict: "a dict",
+    tuple: "a tuple",
+    list: "a list",
+    set: "a set",
+    np.ndarray: "an array",
+    int: "a number",
+    float: "a number",
+    bool: "True or False",
+}
+
+
+def _wrong_type(value: Any, name: str, wanted: str) -> Failure:
+    hint = ""
+    if value is None:
+        hint = "Does every path through your function reach a `return`?"
+    elif isinstance(value, tuple):
+        hint = "Compare your `return` line with the docstring: does it return too many things?"
+    detail = f"It is a {value.type_name}." if isinstance(value, Opaque) else ""
+    kind = _KINDS.get(type(value), "an object of another type")
+    return Failure(f"{name} should be {wanted}, but it is {kind}.", hint, detail)
+
+
+def unpack(value: Any, names: str, name: str = "The result") -> tuple[Any, ...]:
+    """The items of a tuple or list that should hold one for each of the space-separated names."""
+    wanted = names.split()
+    form = f"({', '.join(wanted)})"
+    if not isinstance(value, tuple | list):
+        raise _wrong_type(value, name, f"the tuple {form}")
+    if len(value) != len(wanted):
+        raise Failure(
+            f"{name} should be {form}, but it has too "
+            f"{'many' if len(value) > len(wanted) else 'few'} items.",
+            detail=f"It has {len(value)}, not {len(wanted)}.",
+        )
+    return tuple(value)
+
+
+def as_array(value: Any, name: str) -> np.ndarray:
+    """An array of real numbers, from an array, a number or nested lists."""
+    if isinstance(value, np.ndarray | int | float | list | tuple):
+        try:
+            array = np.asarray(value)
+        except ValueError:
+            if isinstance(value, list):
+                raise Failure(f"{name} should be an array, but its rows differ in shape.") from None
+        else:
+            if array.dtype.kind in "biuf":
+                return array
+    raise _wrong_type(value, name, "a number or an array of real numbers")
+
+
+def assert_shape(value: Any, shape: tuple[int, ...], name: str, axes: str = "") -> np.ndarray:
+    """The value as an array of this shape. `axes` names them as the handout does: "n B"."""
+    array = as_array(value, name)
+    if array.shape != tuple(shape):
+        names = _axis_names(axes, len(shape))
+        wanted = f" It should be ({', '.join(names)}{',' * (len(names) == 1)})." if names else ""
+        raise Failure(
+            f"{name} has the wrong shape.{wanted}",
+            patterns.about_shape(array.shape, tuple(shape), names),
+            f"{name} has shape {array.shape}, where {tuple(shape)} is right.",
+        )
+    return array
+
+
+def _axis_names(axes: str, count: int) -> list[str]:
+    names = axes.split()
+    return names if len(names) == count else []
+
+
+def assert_close(
+    actual: Any, expected: Any, name: str, axes: str = "", rtol: float = RTOL, atol: float = ATOL
+) -> None:
+    """Compare numbers, arrays, text, and lists, tuples and dicts of them, without broadcasting.
+
+    Integers must be exact. A list is as good as an array or a tuple.
+    """
+    compare = partial(assert_close, axes=axes, rtol=rtol, atol=atol)
+    if isinstance(expected, dict):
+        _assert_keys(actual, expected, name)
+        for key in expected:
+            # Unless they are the handout's own, a dict's keys are part of the hidden input.
+            compare(actual[key], expected[key], f"{name}[{key!r}]" if _named(expected) else name)
+    elif isinstance(expected, list | tuple) and not _all_numbers(expected):
+        _assert_length(actual, expected, name)
+        for index, item in enumerate(expected):
+            compare(actual[index], item, f"{name}[{index}]")
+    elif isinstance(expected, np.ndarray | int | float | list | tuple):
+        _assert_numbers(actual, np.asarray(expected), name, axes, rtol, atol)
+    elif type(actual) is not type(expected):
+        raise _wrong_type(actual, name, _KINDS.get(type(expected), "something else"))
+    elif actual != expected:
+        raise Failure(f"{name} is wrong.", detail=f"It is {actual!r:.200}, not {expected!r:.200}.")
+
+
+def _named(expected: dict[Any, Any]) -> bool:
+    """A dict of arrays is a set of named results. A dict of plain numbers may be a lookup table."""
+    return any(isinstance(item, np.ndarray | float) for item in expected.values())
+
+
+def _all_numbers(items: list[Any] | tuple[Any, ...]) -> bool:
+    return all(isinstance(item, int | float) for item in items)
+
+
+def _assert_keys(actual: Any, expected: dict[Any, Any], name: str) -> None:
+    if not isinstance(actual, dict):
+        raise _wrong_type(actual, name, "a dict")
+    if missing := [key for key in expected if key not in actual]:
+        which = f"the key {missing[0]!r}" if _named(expected) else "a key"
+        raise Failure(f"{name} lacks {which}.", detail=f"Missing: {missing!r:.200}")
+    if extra := [key for key in actual if key not in expected]:
+        raise Failure(f"{name} has a key that it should not.", detail=f"Extra: {extra!r:.200}")
+
+
+def _assert_length(actual: Any, expected: list[Any] | tuple[Any, ...], name: str) -> None:
+    if not isinstance(actual, list | tuple) and not getattr(actual, "ndim", 0):
+        raise _wrong_type(actual, name, _KINDS[type(expected)])
+    if len(actual) != len(expected):
+        raise Failure(
+            f"{name} has too {'many' if len(actual) > len(expected) else 'few'} items.",
+            detail=f"It has {len(actual)}, not {len(expected)}.",
+        )
+
+
+def _assert_numbers(
+    value: Any, expected: np.ndarray, name: str, axes: str, rtol: float, atol: float
+) -> None:
+    actual = assert_shape(value, expected.shape, name, axes)
+    if expected.dtype.kind in "biu":
+        rtol = atol = 0
+    near = partial(close, rtol=rtol, atol=atol)
+    right = near(actual, expected)
+    if right.all():
+        return
+    where = tuple(map(int, np.argwhere(~right)[0])) if right.ndim else ()
+    if expected.size == 1:
+        message = f"{name} is wrong."
+    else:
+        how_many = "some" if right.any() else "all"
+        message = f"{name} has the right shape, but {how_many} of its values are wrong."
+    with np.errstate(all="ignore"):
+        hint = patterns.about_values(actual, expected, _axis_names(axes, expected.ndim), near)
+    place = f"{name}[{', '.join(map(str, where))}]" if where else name
+    detail = f"{place} is {actual[where].item():.8g}, where {expected[where].item():.8g} is right."
+    raise WrongValues(message, hint, detail, name, expected)

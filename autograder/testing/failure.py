@@ -1,0 +1,43 @@
+"""How a claim says that it does not hold."""
+
+import numpy as np
+
+from autograder.worker.messages import Raised
+
+
+class Failure(AssertionError):
+    """Raise this in a suite. A plain `assert` also fails a claim, but tells the student nothing.
+
+    Args:
+        message: What is wrong. Shown for hidden cases too, so it must hold no input, no expected
+            value and nothing that came back from the student's code, which could echo an input.
+        hint: What to try, under the same rule.
+        detail: Shown only for public cases. It may quote anything.
+        mistake: The id of a known mistake, where the evidence names it outright.
+    """
+
+    def __init__(
+        self, message: str, hint: str = "", detail: str = "", mistake: str | None = None
+    ) -> None:
+        super().__init__(message)
+        self.message = message
+        self.hint = hint
+        self.detail = detail
+        self.mistake = mistake
+
+
+class WrongValues(Failure):
+    """An array of the right shape with wrong numbers, which diagnosis can look into further."""
+
+    def __init__(self, message: str, hint: str, detail: str, name: str, expected: np.ndarray):
+        super().__init__(message, hint, detail)
+        self.name = name
+        self.expected = expected
+
+
+class AnswerRaised(Failure):
+    """The student's function raised an exception."""
+
+    def __init__(self, raised: Raised) -> None:
+        super().__init__("Your code raised an exception.", detail=raised.text)
+        self.raised = raised

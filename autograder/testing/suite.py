@@ -1,0 +1,152 @@
+"""Collect suites with pytest once, then run their claims as often as there are submissions."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pytest
+from _pytest.runner import runtestprotocol
+
+from autograder.course import Course, Visibility
+from autograder.worker.process import GraderFault
+
+T = TypeVar("T")
+# Nothing that prints, captures, caches or hooks into the process. Students never see pytest's text.
+_UNUSED_PLUGINS = """cacheprovider faulthandler logging unraisableexception threadexception warnings
+junitxml doctest pastebin debugging capture stepwise setuponly setupplan unittest terminal
+terminalprogress subtests"""
+
+
+@dataclass(frozen=True, eq=False)
+class Claim:
+    id: str  # Stable, and the same on every system: hidden/01_cells/test_cells.py::test_batch
+    exercise: str
+    title: str
+    weight: float
+    hint: str
+    item: pytest.Function
+
+    @property
+    def public(self) -> bool:
+        return self.id.startswith("public/")
+
+
+class Suites:
+    """A pytest plugin that hands the test loop to `work`."""
+
+    def __init__(self, work: Callable[["Suites"], Any]) -> None:
+        self._work = work
+        self._claims: list[Claim] = []
+        self._problems: dict[str, str] = {}
+        self._fixtures: dict[str, Any] = {}
+        self._error: BaseException | None = None
+        self.outcome: list[Any] = []
+        self.crash: BaseException | None = None
+
+    def claims(self, visibility: Visibility, assignment: str, exercise: str) -> list[Claim]:
+        folder = f"{visibility}/{assignment}/"
+        for where, problem in self._problems.items():
+            if f"{where}/".startswith(folder):
+                raise GraderFault(f"tests/{where} cannot be used:\n{problem}")
+        found = [c for c in self._claims if c.exercise == exercise and c.id.startswith(folder)]
+        if not sum(claim.weight for claim in found):
+            raise GraderFault(f'tests/{folder} has no test marked @claim("{exercise}").')
+        return found
+
+    def exercises(self, assignment: str) -> set[str]:
+        return {c.exercise for c in self._claims if c.id.split("/")[1] == assignment}
+
+    def run(self, claim: Claim, **fixtures: Any) -> BaseException | None:
+        """Run one claim, and return what it raised."""
+        self._fixtures, self._error = fixtures, None
+        runtestprotocol(claim.item, log=False, nextitem=claim.item.parent)  # type: ignore[arg-type]
+        return self._error
+
+    @pytest.fixture
+    def student(self) -> Any:
+        return self._fixtures["student"]
+
+    @pytest.fixture
+    def reference(self) -> Any:
+        return self._fixtures["reference"]
+
+    @pytest.fixture
+    def rng(self) -> Any:
+        return self._fixtures["rng"]
+
+    @pytest.fixture
+    def seed(self) -> Any:
+        return self._fixtures["seed"]
+
+    def pytest_configure(self, config: pytest.Config) -> None:
+        config.addinivalue_line("markers", "claim: a test that counts towards an exercise")
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            self._problems[report.nodeid] = report.longreprtext[-1500:]
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> Any:
+        """Keep the exception. Formatting it, as pytest would, costs more than the test did."""
+        if call.excinfo and self._error is None:
+            self._error = call.excinfo.value
+        outcome: Any = "failed" if call.excinfo else "passed"
+        return pytest.TestReport(item.nodeid, ("", 0, ""), {}, outcome, None, call.when)  # type: ignore[arg-type]
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        self._claims = list(self._read(session.items))
+        try:
+            self.outcome.append(self._work(self))
+        except BaseException as error:  # pytest would swallow it as an internal error.
+            self.crash = error
+        return True
+
+    def _read(self, items: Sequence[Any]) -> Iterator[Claim]:
+        for item in items:
+            mark, doc = item.get_closest_marker("claim"), item.function.__doc__
+            if mark is None or not doc:
+                self._problems[item.nodeid] = "Every test needs @claim(...) and a docstring."
+                continue
+            title = " ".join(doc.split("\n\n")[0].split())
+            for name, value in getattr(getattr(item, "callspec", None), "params", {}).items():
+                title = title.replace(f"{{{name}}}", str(value))
+            yield Claim(item.nodeid, title=title, item=item, **mark.kwargs)
+
+
+def with_suites(course: Course, folders: Sequence[Path], work: Callable[[Suites], T]) -> T:
+    """Call `work` inside one pytest session over the folders. Not thread-safe, as pytest is not."""
+    tests = course.root / "tests"
+    stdout = sys.stdout
+
+    def work_aloud(suites: Suites) -> T:
+        with redirect_stdout(stdout):
+            return work(suites)
+
+    suites = Suites(work_aloud)
+    if not (folders := [folder for folder in folders if folder.is_dir()]):
+        return work(suites)
+    arguments = [
+        *(f"-pno:{name}" for name in _UNUSED_PLUGINS.split()),
+        *("-c", os.devnull, f"--rootdir={tests}", f"--confcutdir={tests}"),
+        *("--import-mode=importlib", "--assert=plain", "--disable-plugin-autoload"),
+        *map(str, folders),
+    ]
+    path = sys.path.copy()
+    sys.path[:0] = [str(tests), str(course.root / "source_data")]
+    settings = {k: os.environ.pop(k) for k in list(os.environ) if k.startswith("PYTEST_")}
+    try:
+        with redirect_stdout(sys.stderr):
+            status = pytest.main(arguments, [suites])
+    finally:
+        sys.path[:] = path
+        os.environ.update(settings)
+    if suites.crash:
+        raise suites.crash
+    if not suites.outcome:
+        raise GraderFault(f"pytest could not collect the suites in {tests} ({status!r}).")
+    return suites.outcome[0]

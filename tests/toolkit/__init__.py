@@ -1,0 +1,1 @@
+"""Inputs and comparisons that hidden and public suites share. Students receive these files."""

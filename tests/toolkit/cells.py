@@ -1,0 +1,243 @@
+"""Inputs and comparisons for the LSTM and GRU cells."""
+
+import numpy as np
+
+from autograder.testing import Failure, as_array, assert_close, assert_shape, unpack
+
+CACHE = "a_next c_next a_prev c_prev ft it c_tilde ot x_t parameters"
+TRACED = ("ft", "it", "c_tilde", "ot", "c_next", "a_next")
+_RECIPES = {
+    "ft": "its weights, its bias, the stacking order and its activation",
+    "it": "its weights, its bias and its activation",
+    "c_tilde": "its weights, its bias and its activation",
+    "ot": "its weights, its bias and its activation",
+}
+
+
+def gate_parameters(rng, gates, n, m):
+    """Random biases expose a dropped term, and this scale keeps the gates from saturating."""
+    weights = {f"W{gate}": rng.normal(0, 1.5 / (n + m) ** 0.5, (n, n + m)) for gate in gates}
+    return weights | {f"b{gate}": rng.normal(0, 0.7, (n, 1)) for gate in gates}
+
+
+def lstm_inputs(rng, n, m, batch):
+    x_t, a_prev = rng.normal(size=(m, batch)), rng.uniform(-1, 1, (n, batch))
+    return x_t, a_prev, rng.normal(0, 2, (n, batch)), gate_parameters(rng, "fico", n, m)
+
+
+def gru_inputs(rng, n, m, batch):
+    x_t, h_prev = rng.normal(size=(m, batch)), rng.uniform(-1, 1, (n, batch))
+    return x_t, h_prev, gate_parameters(rng, "zrh", n, m)
+
+
+def sequence_inputs(rng, n, m, steps):
+    x, a0 = rng.normal(size=(m, steps)), rng.uniform(-1, 1, (n, 1))
+    return x, a0, gate_parameters(rng, "fico", n, m)
+
+
+def _matches(actual, expected):
+    try:
+        assert_close(actual, expected, "")
+    except Failure:
+        return False
+    return True
+
+
+def assert_state(step, right_step, name):
+    """Compare a_next or c_next. If it is wrong, blame the earliest thing that it is made from."""
+    a_next, c_next, cache = unpack(step, "a_next c_next cache")
+    states = {"c_next": c_next, "a_next": a_next}
+    right = dict(zip(CACHE.split(), right_step[2], strict=True))
+    if _matches(states[name], right[name]):
+        return
+    assert_shape(states[name], right[name].shape, name, "n B")
+    if _matches(a_next, right["c_next"]) and _matches(c_next, right["a_next"]):
+        raise Failure(
+            "a_next and c_next have traded places.",
+            "Compare the order in your `return` line with the docstring's.",
+            mistake="states-returned-swapped",
+        )
+    gates_are_right = _blame_a_gate(cache, right, ("ft", "it", "c_tilde", "ot"))
+    for state in ("c_next", name):
+        try:
+            assert_close(states[state], right[state], state, "n B")
+        except Failure as failure:
+            if gates_are_right:
+                known = "All four gates" + (" and c_next" if state == "a_next" else "")
+                failure.hint += f" {known} are right, so look at the line that makes {state}."
+                failure.hint = failure.hint.strip()
+            raise
+
+
+def _blame_a_gate(cache, right, gates):
+    """Raise for the first wrong gate. Returns whether the cache shows them all to be right."""
+    if not isinstance(cache, tuple | list) or len(cache) != len(right):
+        return False
+    own = dict(zip(right, cache, strict=True))
+    wrong = [gate for gate in gates if not _matches(own[gate], right[gate])]
+    if any(_matches(item, right[gate]) for gate in wrong for item in cache):
+        return False  # The cache is out of order, so it says nothing about the gates.
+    for gate in wrong:
+        try:
+            assert_close(own[gate], right[gate], gate, "n B")
+        except Failure as failure:
+            advice = f"{gate} is the first value to go wrong: check {_RECIPES[gate]}."
+            if len(wrong) == len(gates):
+                advice = "All four gates are wrong: check what they share, such as the stacking."
+            failure.hint = f"{advice} {_about_range(own[gate], gate)}{failure.hint}".strip()
+            raise
+    return True
+
+
+def _about_range(values, gate):
+    values = as_array(values, gate)
+    if (abs(values) > 1).any():
+        return "It has values beyond ±1, so no activation has squashed it. "
+    if gate != "c_tilde" and (values < 0).any():
+        return "It has negative values, but a gate is a share between 0 and 1. "
+    return ""
+
+
+def assert_cache(cache, right_cache, name="cache"):
+    names = CACHE.split()
+    own = dict(zip(names, unpack(cache, CACHE, name), strict=True))
+    right = dict(zip(names, right_cache, strict=True))
+    for index, item in enumerate(names):
+        if _matches(own[item], right[item]):
+            continue
+        for other in names:
+            if _matches(own[item], right[other]):
+                raise Failure(
+                    f"{name}[{index}] should be {item}, but it holds {other}.",
+                    "Compare your tuple with the docstring's, and check that no name was given a "
+                    "new value before it was stored.",
+                )
+        assert_close(own[item], right[item], f"{item} in {name}", "m B" if item == "x_t" else "n B")
+
+
+def traced(trace, name):
+    """One line of a hand trace, as two numbers. A row and a column are both fine."""
+    if not isinstance(trace, dict) or name not in trace:
+        raise Failure(f"The result should be a dict with the key {name!r}.")
+    return assert_shape(as_array(trace[name], name).ravel(), (2,), name)
+
+
+def fresh_parameters(parameters, n, m):
+    """The eight arrays of init_lstm_parameters, each checked for its shape."""
+    if not isinstance(parameters, dict):
+        raise Failure("The result should be a dict of arrays.")
+    arrays = {}
+    for key in (kind + gate for kind in "Wb" for gate in "fico"):
+        if key not in parameters:
+            raise Failure(f"The result lacks the key {key!r}.")
+        shape, axes = ((n, n + m), "n n+m") if key[0] == "W" else ((n, 1), "n 1")
+        arrays[key] = assert_shape(parameters[key], shape, key, axes)
+    return arrays
+
+
+def assert_biases(arrays):
+    if not (arrays["bf"] == 1).all():
+        raise Failure(
+            "bf is not all ones.",
+            "A new LSTM should start out remembering. Which bias opens the forget gate?",
+            mistake="forget-bias-not-one",
+        )
+    for key in ("bi", "bc", "bo"):
+        if arrays[key].any():
+            hint = "Only the forget gate's bias starts away from zero."
+            raise Failure(f"{key} is not all zeros.", hint, mistake="other-bias-not-zero")
+
+
+def assert_gaussian(arrays, deviation):
+    """Every bound is six standard errors, so chance fails a right answer once in 10^8 runs."""
+    for key in ("Wf", "Wi", "Wc", "Wo"):
+        weights = arrays[key].ravel().astype(float)
+        error = 6 / weights.size**0.5
+        spread = weights.std()
+        if not abs(weights.mean()) <= error * spread:
+            hint = "`rng.random` and `rng.uniform` are not Gaussian, and `loc` is not `scale`."
+            raise Failure(f"{key} is not centred on zero.", hint, mistake="weights-off-centre")
+        if not abs(spread / deviation - 1) <= error / 2**0.5:
+            hint = "Check the formula, its square root and its brackets, and that `scale` is used."
+            size = "large" if spread > deviation else "small"
+            detail = f"It is {spread:.4g}, where about {deviation:.4g} is right."
+            message = f"The standard deviation of {key} is too {size}."
+            raise Failure(message, hint, detail, mistake="wrong-spread")
+        if abs(((weights / spread) ** 4).mean() - 3) > error * 24**0.5:
+            hint = "The spread is right, but the values do not follow a bell curve."
+            raise Failure(f"{key} is not Gaussian.", hint, mistake="not-gaussian")
+
+
+def assert_independent(arrays):
+    weights = np.array([arrays[key].ravel() for key in ("Wf", "Wi", "Wc", "Wo")], float)
+    with np.errstate(all="ignore"):
+        between = np.corrcoef(weights)[np.triu_indices(4, 1)]
+    if not (abs(between) < 6 / weights.shape[1] ** 0.5).all():
+        hint = "Gates that start alike learn alike. Draw new numbers for each matrix."
+        raise Failure("Two gates have the same weights.", hint, mistake="gates-share-weights")
+
+
+def held(args, **biases):
+    """GRU inputs with some gates held open or shut, which takes those gates out of the picture."""
+    x_t, h_prev, parameters = args
+    fixed = {key: np.full_like(parameters[key], value) for key, value in biases.items()}
+    return x_t, h_prev, parameters | fixed
+
+
+# Each case brings one more part of the GRU into play, so the first to fail points at that part.
+_GRU_PARTS = [
+    ({"bz": 30}, "With z at 1 the old state should come through whole: check the final blend."),
+    (
+        {"bz": -30, "br": 30},
+        "It is wrong even with z at 0 and r at 1, where only the candidate matters: check its "
+        "weights, bias, stacking order and activation, and its share in the final blend.",
+    ),
+    (
+        {"bz": -30, "br": -30},
+        "It is right with r at 1, but not at 0: check what r multiplies, and when.",
+    ),
+    (
+        {"bz": -30},
+        "It is right with r at 0 or 1, but not between: check the equation of r, and that r "
+        "meets the old state before the product with Wh.",
+    ),
+    ({}, "It is right with z at 0 or 1, but not between: check the equation of z."),
+]
+
+
+def assert_gru(student, reference, args):
+    """Compare h_next. If its values are wrong, find the first equation that is."""
+    cases = [(held(args, **biases), hint) for biases, hint in _GRU_PARTS]
+    right = [reference.gru_cell_forward(*case) for case, _ in cases]
+    h_next = assert_shape(student.gru_cell_forward(*args), right[-1].shape, "h_next", "n B")
+    try:
+        assert_close(h_next, right[-1], "h_next", "n B")
+    except Failure as failure:
+        for (case, hint), expected in zip(cases, right, strict=True):
+            if h_next.shape[1] == 1 and not _matches(student.gru_cell_forward(*case), expected):
+                failure.hint = f"{hint} {failure.hint}".strip()
+                break
+        raise
+
+
+def assert_counts(count, right_count, sizes):
+    """Compare parameter counts. A wrong one is split into its n², nm and n terms, if it has them."""
+    corners = [(1, 1), (1, 2), (2, 1)]
+    terms = np.array([(n * n, n * m, n) for n, m in [*corners, *sizes]], float)
+    right = [right_count(n, m) for n, m in [*corners, *sizes]]
+    own = [assert_shape(count(n, m), (), "The count") for n, m in [*corners, *sizes]]
+    try:
+        for actual, expected in zip(own[::-1], right[::-1], strict=True):
+            assert_close(actual, expected, "The count")
+    except Failure as failure:
+        factors, right_factors = np.linalg.solve(terms[:3], np.c_[own[:3], right[:3]]).T
+        advice = "Write down the shape of each matrix and bias, and add up their sizes."
+        if np.allclose(terms @ factors, own, rtol=0, atol=1e-3):
+            parts = ("weights on the previous state", "weights on the input", "biases")
+            advice = " ".join(
+                f"It counts too {'many' if gap > 0 else 'few'} {part}."
+                for part, gap in zip(parts, factors - right_factors, strict=True)
+                if abs(gap) > 1e-6
+            )
+        failure.hint = f"{failure.hint} {advice}".strip()
+        raise

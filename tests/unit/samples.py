@@ -1,0 +1,50 @@
+"""Sample submissions, made from the solution notebooks."""
+
+import json
+
+from autograder.grading.mistakes import defining_cell
+from autograder.intake import read_cells
+from autograder.submission import Cell
+
+
+def solution(course, assignment="01_cells"):
+    return list(read_cells(course.solution(assignment).read_bytes(), assignment))
+
+
+def home_of(course, exercise):
+    return next(a for a, spec in course.config.assignments.items() if exercise in spec.exercises)
+
+
+def answering(course, **answers):
+    """The solution's cells, with each named function's cell replaced by the given code."""
+    cells = solution(course, home_of(course, next(iter(answers))))
+    for exercise, source in answers.items():
+        index = defining_cell(cells, exercise)
+        cells[index] = cells[index]._replace(source=source)
+    return cells
+
+
+def code(source):
+    return Cell("code", source)
+
+
+def notebook(cells):
+    """A notebook file's bytes, with no metadata."""
+    extra = {"code": {"outputs": [], "execution_count": None}, "markdown": {}}
+    cells = [
+        {"cell_type": c.kind, "source": c.source, "metadata": {}, **extra[c.kind]} for c in cells
+    ]
+    document = {"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": cells}
+    return json.dumps(document, indent=1).encode()
+
+
+def hand_in(folder, student, cells, name="work.ipynb"):
+    path = folder / student / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(notebook(cells))
+    return path
+
+
+def lost_marks(verdict):
+    """The exercises without full marks, each with its status."""
+    return {k: r.status.value for k, r in verdict.exercises.items() if r.score < r.max_score}
