@@ -1,15 +1,16 @@
 """Judge a function that builds a Keras model by what the model does, however it is written.
 
-Make one `Trial` for a suite, at module level, and give each of its checks a claim:
+Describe one `Trial`, and give each of its checks a claim:
 
-    TRIAL = Trial(arguments=(5,), inputs=series(1, steps=5), task="number", output_shape=(1,))
+    def trial(seed):
+        return Trial((5,), series(seed, steps=5), task="number", output_shape=(1,), seed=seed)
 
     @claim("build_nifty_model", weight=3)
-    def test_layers(student, reference):
+    def test_layers(student, reference, seed):
         '''The model has the layers that the handout lists.'''
-        TRIAL.check_layers(student, reference)
+        trial(seed).check_layers(student, reference)
 
-The checks of one trial share one build and one forward pass. Everything is compared with the
+Equal trials share one build and one forward pass. Everything is compared with the
 reference model, so a suite states no architecture. Between them, these cover a model:
 
     check_input      the declared input shape (and `check_defaults`, if an argument has a default)
@@ -31,7 +32,7 @@ import numpy as np
 from autograder.testing import Failure
 from toolkit.keras_probe import MASKED_SOFTMAX, Data, default_input_shape, describe_model
 
-# The same weights in float64 move the outputs by about a tenth of this.
+# The same weights in float64 move the outputs by under a tenth of this.
 TOLERANCE = 1e-5
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 RECURRENT = ("LSTM", "GRU", "SimpleRNN")
@@ -196,7 +197,7 @@ class Trial:
         _require_run(got)
         # Lost padding is charged by check_padding, so only full-length examples count here.
         real = _real_steps(want, self.inputs)
-        rows = real.all(axis=1) if _unmasked(got, want) is not None else np.ones(len(real), bool)
+        rows = np.asarray(real.all(axis=1) | (_unmasked(got, want) is None))
         expected = want["outputs"][0]
         where = real & rows[:, None] if expected.ndim == 3 else rows
         matches = [
@@ -273,7 +274,8 @@ class Trial:
             raise Failure(message, hint if known == "RMSprop" else "", mistake="wrong-optimizer")
         for key, value in want.items():
             found = got.get(key)
-            if found == value or (isinstance(found, float) and np.isclose(found, value, 1e-5, 0)):
+            are_numbers = isinstance(found, float) and isinstance(value, float)
+            if found == value or (are_numbers and np.isclose(found, value, TOLERANCE, 0)):
                 continue
             detail = f"Its {key} is {_show(found)}; it should be {_show(value)}."
             if key != "learning_rate":
@@ -281,7 +283,7 @@ class Trial:
                 hint = "Leave the settings that the handout does not name at their defaults."
                 raise Failure(message, hint, detail, "optimizer-setting")
             fault = "a schedule, not one number"
-            if isinstance(found, float):
+            if are_numbers:
                 fault = "too high" if found > value else "too low"
             hint = "Compare it with the handout, and count the zeros."
             raise Failure(f"The learning rate is {fault}.", hint, detail, "learning-rate")
@@ -292,7 +294,7 @@ class Trial:
         if not got["loss"]:
             message = "The model has no loss, or one that cannot score this task's labels."
             hint = "Check the loss in compile against the handout, spelling included."
-            raise Failure(message, hint, got["scoring_error"], "wrong-loss")
+            raise Failure(message, hint, got["scoring_error"])
         if _close(got["loss"][0], want["loss"][0]):
             return
         name = self._name_of(got["loss"][0])
@@ -314,7 +316,7 @@ class Trial:
             part = "metrics" if got["loss"] else "loss and metrics"
             message = f"The {part} cannot be computed on this task's labels."
             hint = "Check their names in compile, and that they suit what the model predicts."
-            raise Failure(message, hint, got["scoring_error"], "wrong-metric")
+            raise Failure(message, hint, got["scoring_error"])
         # The first value is Keras's running mean of the loss.
         for value in want["metrics"][1:]:
             if not any(_close(found, value) for found in got["metrics"][1:]):

@@ -245,7 +245,8 @@ class _Pass:
 
     def _begin_stage(self, layer: Any, x: Any, mask: Any) -> None:
         weights = sorted(layer.weights, key=lambda weight: -len(weight.shape))
-        stage = _settings(layer, weights) | {
+        stage: Data = {
+            **_settings(layer, weights),
             "received": self._examples(x)[:-1],
             "width": int(x.shape[-1]),
             "mask": np.ones(0, bool) if mask is None else np.asarray(mask, bool)[:-1],
