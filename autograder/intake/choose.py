@@ -11,6 +11,7 @@ from autograder.intake.search import Candidate, Findings
 from autograder.submission import Cell, Handin, Submission
 
 _SET_ASIDE = re.compile(" (old|older|backup|bak|draft) ")
+_UNWRITTEN = "YOUR ANSWER HERE"  # What nbgrader leaves in place of a written answer.
 _LISTED = 5
 
 
@@ -93,6 +94,7 @@ class _Choice:
             return (
                 len(self._answered(candidate.cells)) if differ else 0,
                 not candidate.name.lower().endswith(".py"),
+                -sum(cell.source.strip() == _UNWRITTEN for cell in candidate.cells),
                 not candidate.when.late,
                 -at.timestamp() if at and not differ else 0,  # A later copy makes nothing late.
                 not _SET_ASIDE.search(words(candidate.file)),

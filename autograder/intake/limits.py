@@ -10,6 +10,7 @@ MAX_TEXT_BYTES = 2 * MB  # Of its other cells, without pasted pictures.
 MAX_EXPANDED_BYTES = 1024 * MB  # All that is read for one student, after unzipping.
 MAX_FILES = 20_000  # Not counting Git's folder and Python environments.
 MAX_NOTEBOOKS = 200
+MAX_SOURCE_BYTES = 10 * MB  # The cells of all of them, which may have to be parsed to choose one.
 MAX_ZIP_INDEX_BYTES = 32 * MB  # A zip's list of its members: enough for about 200,000.
 MAX_ZIP_DEPTH = 5
 MAX_FOLDER_DEPTH = 100

@@ -38,7 +38,7 @@ def read_with_notes(data: bytes, name: str) -> tuple[tuple[Cell, ...], list[str]
     try:
         cells = _parse(text, name)
     except UserError:
-        if not _has_conflict(text):
+        if not _has_conflict(text) or text.count("\n") > limits.MAX_JSON_VALUES:
             raise
     else:
         # A conflict in a scratch cell is one more syntax error, and costs nothing.

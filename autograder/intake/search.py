@@ -57,7 +57,7 @@ class Search:
     def __init__(self, bundle: Bundle, recogniser: Recogniser) -> None:
         self._bundle, self._recogniser = bundle, recogniser
         self._found = Findings()
-        self._bytes = self._files = 0
+        self._bytes = self._files = self._source = 0
 
     def run(self) -> Findings:
         for root in self._bundle.nodes:
@@ -83,7 +83,8 @@ class Search:
             head = node.read(4096)
         except UserError:
             # A locked folder or a lone link may hide the work. A link to some data does not.
-            if expected or node is root or node.suffix == ".py" or "denied" in (node.problem or ""):
+            locked = "cannot be read" in (node.problem or "")
+            if expected or locked or node is root or node.suffix == ".py":
                 raise
             head = b""
         if starts_like_notebook(head):
@@ -125,6 +126,7 @@ class Search:
         if assignments:
             candidate = self._add(root, node, assignments)
             candidate.cells, candidate.notes = cells, notes
+            self._source += sum(len(cell.source) for cell in cells)
         else:
             self._note_other(node, " (it defines none of the exercises)")
 
@@ -161,6 +163,8 @@ class Search:
         self._files += files
         if self._bytes > limits.MAX_EXPANDED_BYTES:
             limit = f"{limits.MAX_EXPANDED_BYTES // limits.MB:,} MB, once unzipped"
+        elif self._source > limits.MAX_SOURCE_BYTES:
+            limit = f"{limits.MAX_SOURCE_BYTES // limits.MB} MB of code and text"
         elif self._files > limits.MAX_FILES:
             limit = f"{limits.MAX_FILES:,} files"
         elif len(self._found.candidates) > limits.MAX_NOTEBOOKS:

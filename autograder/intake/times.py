@@ -45,9 +45,9 @@ def from_git(repository: str, file: str) -> When:
     own, and only the student's objects.
     """
     git = Path(repository, ".git")
-    if git.is_symlink() or not (git / "objects").is_dir() or (git / "objects").is_symlink():
-        return When()
     try:
+        if git.is_symlink() or not (git / "objects").is_dir() or (git / "objects").is_symlink():
+            return When()
         commit = _head(open_path(git))
         with tempfile.TemporaryDirectory() as empty:
             Path(empty, "refs").mkdir()

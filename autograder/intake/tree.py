@@ -51,7 +51,10 @@ class Node:
         return re.sub(r"(?i)(?<=.)(\.ipynb)?\.\w+$", "", self.name)
 
     def children(self) -> list["Node"]:
-        found = self.lister() if self.lister else []
+        try:
+            found = self.lister() if self.lister else []
+        except OSError as error:
+            found = [Node(self.name, self.label, problem=f"cannot be read: {error.strerror}")]
         return sorted((node for node in found if not _is_litter(node.name)), key=lambda n: n.name)
 
     def child(self, *names: str) -> "Node | None":
@@ -110,10 +113,8 @@ def _on_disk(path: str, name: str, label: str, skip: frozenset[str]) -> Node:
         node.size = status.st_size
     elif not stat.S_ISDIR(status.st_mode):
         node.problem = "is a pipe or a device, not a file"
-    elif os.access(path, os.R_OK | os.X_OK):
-        node.lister = partial(_list_folder, path, label, skip)
     else:
-        node.problem = "cannot be read: permission denied"
+        node.lister = partial(_list_folder, path, label, skip)
     return node
 
 

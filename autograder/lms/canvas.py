@@ -90,6 +90,10 @@ def _fill(
         out_of = number(possible[index])
         if possible[index] and out_of is None:
             raise UserError(f"{path}: {possible[index]!r} is not a number of Points Possible.")
+        if not out_of:
+            export.notes[f"{key}: {path.name} gives no Points Possible, so nothing was scaled."] = (
+                None
+            )
         rows[0].append(table.header[index])
         rows.get(-1, []).append(_with_point(possible[index]))
         results = export.pair(key, export.handed_in(key), people)

@@ -40,7 +40,8 @@ def column(table: Table, *headings: str) -> int | None:
 
 def cell(table: Table, row: list[str], *headings: str) -> str:
     index = column(table, *headings)
-    return "" if index is None else printable(" ".join(row[index].split()))
+    text = "" if index is None else printable(" ".join(row[index].split()))
+    return re.sub(r"^(\d+)\.0$", r"\1", text)  # pandas writes the id 481 as 481.0.
 
 
 def is_canvas(header: list[str]) -> bool:
@@ -117,7 +118,8 @@ def _plain_people(table: Table, path: Path) -> list[Person]:
     """GitHub Classroom's and Classroom 50's rosters, nbgrader's, and any with an id and a name."""
     people = []
     for line, row in table.rows.items():
-        if cell(table, row, "role").casefold() not in ("", "student"):
+        staff = cell(table, row, "role").casefold() not in ("", "student")
+        if staff or not squash("".join(row)):
             continue
         parts = [cell(table, row, "firstname"), cell(table, row, "lastname")]
         name = cell(table, row, *_NAMES) or " ".join(parts).strip()

@@ -57,6 +57,12 @@ def test_recognition(asha, files, expected):
 CHOICES = {
     "most answered": ({"cells.ipynb": HALF, "old/b.ipynb": CELLS}, "old/b.ipynb", True, False),
     "a starter": ({"cells.ipynb": BLANK, "b.ipynb": HALF}, "b.ipynb", False, False),
+    "only written answers": (
+        {"cells.ipynb": notebook("YOUR ANSWER HERE"), "my cells.ipynb": notebook("Because.")},
+        "my cells.ipynb",
+        False,
+        False,
+    ),
     "a copy": ({"cells.ipynb": CELLS, "z.ipynb": CELLS}, "cells.ipynb", False, False),
     "the course's name": ({"cells.ipynb": CELLS, "z.ipynb": OTHER}, "cells.ipynb", True, True),
     "not the old one": ({"old/cells.ipynb": CELLS, "a/b.ipynb": OTHER}, "a/b.ipynb", True, True),
@@ -154,6 +160,7 @@ def test_nothing_gradable_gives_a_note_and_a_flag(asha, files, cause):
     [
         ("MAX_NOTEBOOK_BYTES", 5000, "is too large"),
         ("MAX_EXPANDED_BYTES", 50_000, "once unzipped"),
+        ("MAX_SOURCE_BYTES", 500, "of code and text"),
         ("MAX_FILES", 10, "10 files"),
         ("MAX_NOTEBOOKS", 10, "10 notebooks"),
     ],
@@ -181,6 +188,18 @@ def test_links_and_pipes_are_never_opened(asha, tmp_path):
     submissions = asha({}).submissions
     assert "is a link" in submissions["01_cells"].unreadable
     assert "is a pipe" in submissions["03_nifty"].unreadable
+
+
+def test_a_folder_that_cannot_be_listed_costs_only_that_student(asha, monkeypatch):
+    def scandir(path, real=os.scandir):
+        if path.endswith("locked"):
+            raise PermissionError(13, "Permission denied")
+        return real(path)
+
+    monkeypatch.setattr(os, "scandir", scandir)
+    assert asha({"locked/a.ipynb": CELLS}).flags == [
+        "asha/locked cannot be read: Permission denied."
+    ]
 
 
 def test_fuzzed_files_never_stop_the_class_or_go_unreported(course, tmp_path):

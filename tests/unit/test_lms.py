@@ -81,6 +81,7 @@ def roster(tmp_path):
         ("id,name\nasha,Asha Rao\nben,Ben Roy", "asha"),
         ("Class list\n\nName;Student ID\r\nAsha Rao;ASHA\r\nBen Roy;ben\r\n", "asha"),
         ("id,name\n7,Asha Rao\nben,Ben Roy", "007"),
+        ("id,name\n7.0,Asha Rao\nben,Ben Roy\n---,---", "7"),
         ("id,name\n7,Asha Rao\nben,Ben Roy", "rao_asha"),
         ("id,name,email\n7,Asha Rao,asha@example.org\nben,Ben Roy,", "asha"),
         ("identifier,github_username,github_id,name\nAsha Rao,a-r,1,\nBen Roy,ben,2,", "hw-1-a-r"),
