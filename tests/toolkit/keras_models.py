@@ -108,7 +108,9 @@ OPTIMIZERS = ("SGD", "RMSprop", "Adam", "AdamW", "Adamax", "Nadam", "Adagrad", "
 
 def series(seed: int, steps: int, features: int = 1) -> np.ndarray:
     """A batch of real-valued sequences, of shape (4, steps, features)."""
-    return np.random.RandomState(seed).uniform(-2, 2, (4, steps, features)).astype("float32")
+    batch = np.random.RandomState(seed).uniform(-2, 2, (4, steps, features)).astype("float32")
+    batch[-1, 0] = 0  # Shows a model that takes zeros for padding.
+    return batch
 
 
 def sentences(seed: int, steps: int, words: int, padded: bool = True) -> np.ndarray:
@@ -270,8 +272,8 @@ class Trial:
         if got.get("name") != want["name"]:
             known = next((name for name in OPTIMIZERS if name == got.get("name")), None)
             message = f"The optimizer is {known or 'something else'}, not {want['name']}."
-            hint = "Name the optimizer in compile; left out, it is RMSprop."
-            raise Failure(message, hint if known == "RMSprop" else "", mistake="wrong-optimizer")
+            hint = "Check the optimizer that you give to compile. Left out, it is RMSprop."
+            raise Failure(message, hint, mistake="wrong-optimizer")
         for key, value in want.items():
             found = got.get(key)
             are_numbers = isinstance(found, float) and isinstance(value, float)
@@ -354,17 +356,17 @@ class Trial:
         *shape, classes = predictions.shape
         if self.task == "number":
             # Errors on both sides of 1 tell squared, absolute and Huber losses apart.
-            return predictions, [random.uniform(-2, 3, shape).astype("float32")]
+            return predictions, [random.uniform(-2, 3, predictions.shape).astype("float32")]
         labels = np.arange(np.prod(shape)).reshape(shape) % max(classes, 2)
         if self.task == "probability":
-            return predictions, [labels.astype("float32")]
+            return predictions, [labels.astype("float32").reshape(predictions.shape)]
         predictions /= predictions.sum(axis=-1, keepdims=True)
         return predictions, [labels.astype("int32"), np.eye(classes, dtype="float32")[labels]]
 
     def _name_of(self, value: float) -> str | None:
         """Our name for the measure that has this value on the scored predictions, if any."""
         p, targets = self._scored()
-        y = targets[-1].reshape(p.shape)
+        y = targets[-1]
         error = np.abs(y - p)
         measures = {
             "the mean squared error": error**2,
@@ -592,6 +594,9 @@ def _explain_outputs(got: Data, want: Data, rows: np.ndarray) -> NoReturn:
             hint = "Leave it at its default unless the handout names it."
             detail = f"It is {a}; it should be {b}."
             raise Failure(f"{title} has the wrong {option}.", hint, detail, "recurrent-activation")
+    if stage["mask"].size and not theirs[index]["mask"].size:
+        hint = "Here a zero is a value like any other. Take out Masking or mask_zero."
+        raise Failure(f"{title} skips steps as if they were padding.", hint, mistake="extra-mask")
     if stage["halves_differ"]:
         hint = "Apart from go_backwards, the backward layer must be a copy of the forward one."
         raise Failure(f"The two directions of {_name(theirs, index)} are set up differently.", hint)

@@ -130,7 +130,7 @@ def _run(model: Any, inputs: np.ndarray, seed: int) -> Data:
     for layer in layers:
         if hasattr(layer, "use_cudnn"):
             layer.use_cudnn = False  # Fused kernels go round the layers that are watched.
-        if is_custom(layer) and _is_from_keras(type(layer).build):
+        if is_custom(layer) and type(layer).build in (keras.Layer.build, keras.Model.build):
             layer.built = True  # Its parts build when called; Keras would trace it all first.
 
     seeded: set[int] = set()
@@ -175,12 +175,15 @@ class _Pass:
         call = keras.Operation.__call__
 
         def watched(layer: Any, *args: Any, **kwargs: Any) -> Any:
+            args = args or tuple(kwargs.pop(k) for k in ("inputs", "sequences") if k in kwargs)
             is_concrete = args and isinstance(args[0], tf.Tensor) and tf.executing_eagerly()
             if self.inside_stage or not is_concrete:
                 return call(layer, *args, **kwargs)
-            return self._watch(
-                layer, lambda x: call(layer, x, *args[1:], **kwargs), args[0], kwargs
-            )
+
+            def proceed(x: Any) -> Any:
+                return call(layer, x, *args[1:], **kwargs)
+
+            return self._watch(layer, proceed, args[0], kwargs)
 
         # `fit` and `predict` pass the flag only to a model whose `call` names it.
         takes_flag = "training" in inspect.signature(model.call).parameters
@@ -219,7 +222,8 @@ class _Pass:
             y = layer.layer(tf.reshape(x, [-1, *x.shape[2:]]), **extra)
             return tf.reshape(y, [*x.shape[:2], *y.shape[1:]])
         if isinstance(layer, layers.GaussianDropout | layers.GaussianNoise | layers.AlphaDropout):
-            return self._dropout(x, 0.0, plain=False) if kwargs.get("training") else x
+            # Noise of another kind is recorded as dropout that is not plain.
+            return self._dropout(x, 1.0, [1] * x.ndim) if kwargs.get("training") else x
         if isinstance(layer, layers.Softmax) and kwargs.get("mask") is not None:
             try:
                 return proceed(x)
@@ -288,23 +292,17 @@ class _Pass:
     def _examples(self, x: Any) -> np.ndarray:
         return np.asarray(x, "float32").reshape(len(self.inputs), -1)
 
-    def _dropout(self, x: Any, rate: float, noise_shape: Any = None, **options: Any) -> Any:
+    def _dropout(self, x: Any, rate: float, noise_shape: Any = None, *_: Any, **__: Any) -> Any:
         import tensorflow as tf
 
         x = tf.convert_to_tensor(x)
-        if (
-            self.inside_stage
-            or not rate
-            and options.get("plain", True)
-            or not tf.executing_eagerly()
-        ):
+        if self.inside_stage or not rate or not tf.executing_eagerly():
             return x
         shared = noise_shape is not None and any(
             noise == 1 < size for noise, size in zip(noise_shape[::-1], x.shape[::-1], strict=False)
         )
-        plain = options.get("plain", True) and not shared
         self.dropouts.append(
-            {"after": len(self.stages), "rate": float(rate), "plain": plain, "used": False}
+            {"after": len(self.stages), "rate": float(rate), "plain": not shared, "used": False}
         )
         marked = np.array(x)
         marked.reshape(len(self.inputs), -1)[-1] = 0

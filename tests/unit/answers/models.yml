@@ -86,6 +86,84 @@ build_nifty_model:
           model = Forecaster()
           model.compile("adam", keras.losses.MeanSquaredError(), metrics=["mse", "mae"])
           return model
+  lstm-subclass:
+    slow: true
+    code: |
+      def build_nifty_model(lookback=60):
+          L = keras.layers
+          class Mine(L.LSTM): pass
+          model = keras.Sequential([
+        
+              L.LSTM(128, return_sequences=True), L.Dropout(0.2),
+              Mine(64), L.Dropout(0.2),
+              L.Dense(32, "relu"), L.Dense(1),
+          ])
+          model.compile("adam", "mse", metrics=["mae"])
+          return model
+  keywords:
+    slow: true
+    code: |
+      class Forecaster(keras.Model):
+          def __init__(self):
+              super().__init__()
+              self.head, self.hidden = keras.layers.Dense(1), keras.layers.Dense(32)
+              self.drop = keras.layers.Dropout(0.2)
+              self.upper = keras.layers.LSTM(64)
+              self.lower = keras.layers.LSTM(128, return_sequences=True)
+          def call(self, x, training=False):
+              x = self.drop(self.lower(sequences=x), training=training)
+              x = self.drop(self.upper(x))
+              return self.head(tf.nn.relu(self.hidden(inputs=x)))
+      def build_nifty_model(lookback=60):
+          model = Forecaster()
+          model.compile("adam", keras.losses.MeanSquaredError(), metrics=["mse", "mae"])
+          return model
+  own-dense:
+    slow: true
+    code: |
+      def build_nifty_model(lookback=60):
+          L = keras.layers
+          class Linear(keras.Layer):
+              def build(self, shape):
+                  self.b = self.add_weight(shape=(1,), initializer="zeros")
+                  self.w = self.add_weight(shape=(shape[-1], 1))
+              def call(self, x):
+                  return x @ self.w + self.b
+          model = keras.Sequential([
+              keras.Input((lookback, 1)),
+              L.LSTM(128, return_sequences=True), L.Dropout(0.2),
+              L.LSTM(64), L.Dropout(0.2),
+              L.Dense(32, "relu"), Linear(),
+          ])
+          model.compile("adam", "mse", metrics=["mae"])
+          return model
+  many-metrics:
+    slow: true
+    code: |
+      def build_nifty_model(lookback=60):
+          L = keras.layers
+          model = keras.Sequential([
+              keras.Input((lookback, 1)),
+              L.LSTM(128, return_sequences=True), L.Dropout(0.2),
+              L.LSTM(64), L.Dropout(0.2),
+              L.Dense(32, "relu"), L.Dense(1),
+          ])
+          model.compile("adam", "mse", metrics=[keras.metrics.R2Score(), keras.metrics.RootMeanSquaredError(), "mape", lambda y, p: tf.abs(y - p)])
+          return model
+  masking:
+    says: skips steps as if they were padding
+    slow: true
+    code: |
+      def build_nifty_model(lookback=60):
+          L = keras.layers
+          model = keras.Sequential([
+              keras.Input((lookback, 1)), L.Masking(),
+              L.LSTM(128, return_sequences=True), L.Dropout(0.2),
+              L.LSTM(64), L.Dropout(0.2),
+              L.Dense(32, "relu"), L.Dense(1),
+          ])
+          model.compile("adam", "mse", metrics=["mae"])
+          return model
   call-without-training:
     says: must take a training argument
     code: |
