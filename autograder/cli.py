@@ -1,6 +1,8 @@
 """The `autograder` command. Subcommands load on demand, so each pays only for its own imports."""
 
+import io
 import pkgutil
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -33,3 +35,7 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 def main() -> None:
     """Release, grade and return a course of notebooks. New here? Try `autograder demo`."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(
+            errors="replace"
+        )  # A name in any script, on a terminal in any locale.

@@ -53,6 +53,10 @@ class ExerciseResult(BaseModel):
     auto_score: float | None = None  # The suites' score, kept when a TA overrides it.
     comment: str = ""  # The TA's.
 
+    @property
+    def unsettled(self) -> bool:
+        return self.status is Status.GRADER_ERROR and self.auto_score is None
+
 
 class WrittenResult(BaseModel):
     """A written answer. Its score is None until a TA marks it."""
@@ -74,6 +78,7 @@ class Verdict(BaseModel):
 class AssignmentResult(BaseModel):
     state: State
     file: str | None = None
+    found_in: list[str] = []  # Digests of the PATHs of the run that found it.
     notes: list[str] = []
     flags: list[str] = []  # Reasons for a TA to look.
     code_digest: str | None = None  # Changes when the student's code does.
@@ -101,6 +106,17 @@ class StudentResult(BaseModel):
 
     def written_of(self, assignment: str) -> dict[str, WrittenResult]:
         return {k: v for k, v in self.written.items() if v.assignment == assignment}
+
+    def handed_in(self, assignment: str) -> bool:
+        return self.standing(assignment) is not State.NOT_HANDED_IN
+
+    def standing(self, assignment: str) -> State:
+        """The state, except that one unmarked grader error leaves the assignment ungraded."""
+        record = self.assignments.get(assignment)
+        if record is None or record.state is not State.GRADED:
+            return record.state if record else State.NOT_HANDED_IN
+        unsettled = any(exercise.unsettled for exercise in self.exercises_of(assignment).values())
+        return State.NOT_GRADED if unsettled else State.GRADED
 
     def total(self, assignment: str) -> float | None:
         """The marks so far, less any late penalty. None unless the assignment was graded."""

@@ -33,5 +33,6 @@ class Handin:
     name: str = ""  # For people to read.
     platform: dict[str, str] = field(default_factory=dict)  # Ids and prefixes that exports need.
     submissions: dict[str, Submission] = field(default_factory=dict)
+    unreadable: bool = False  # There is a file that cannot be read, nor tied to an assignment.
     notes: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)

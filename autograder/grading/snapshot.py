@@ -5,7 +5,7 @@ and a machine with no shared disk can be sent all that it needs.
 """
 
 import hashlib
-import platform
+import sysconfig
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache
@@ -56,7 +56,7 @@ def versions() -> dict[str, str]:
     """The software that a grade may depend on, with the grader's own source as its version."""
     package = Path(__file__).parents[1]
     found = {
-        "python": platform.python_version(),
+        "python": sysconfig.get_python_version(),
         "autograder": digest(path.read_bytes() for path in sorted(package.rglob("*.py"))),
     }
     for library in _LIBRARIES.split():

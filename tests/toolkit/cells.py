@@ -83,7 +83,7 @@ def _blame_a_gate(cache, right, gates):
         except Failure as failure:
             advice = f"{gate} is the first value to go wrong: check {_RECIPES[gate]}."
             if len(wrong) == len(gates):
-                advice = "All four gates are wrong: check what they share, such as the stacking."
+                advice = "All four gates are wrong: check what they share, such as v."
             failure.hint = f"{advice} {_about_range(own[gate], gate)}{failure.hint}".strip()
             raise
     return True

@@ -1,0 +1,66 @@
+from pathlib import Path
+
+import click
+
+from autograder import batch, terminal
+from autograder.commands import FOLDER, assignment_option, course_option, jobs_option
+from autograder.course import Course
+from autograder.worker.sandbox import Sandbox
+
+
+@click.command("grade")
+@click.argument(
+    "paths",
+    metavar="PATH...",
+    nargs=-1,
+    required=True,
+    type=click.Path(exists=True, path_type=Path),
+)
+@click.option("--out", type=FOLDER, required=True, help="Where grades and feedback go.")
+@assignment_option
+@click.option(
+    "--roster",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A class list, to report who is missing and who is unknown.",
+)
+@jobs_option
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@click.option("--no-sandbox", is_flag=True, help="Run students' code with all of your rights.")
+@course_option
+def command(
+    paths: tuple[Path, ...],
+    out: Path,
+    assignments: tuple[str, ...],
+    roster: Path | None,
+    jobs: int | None,
+    scheduler: str | None,
+    no_sandbox: bool,
+    course: Course,
+) -> None:
+    """Grade a class. Each PATH is a notebook, a zip, or a folder with a folder for each student.
+
+    Canvas and Moodle downloads, cloned repositories and nbgrader's submitted/ work as they come.
+    Run it again at any time: only what has changed is graded again.
+    """
+    try:
+        with terminal.progress_bar() as progress:
+            done = batch.grade(
+                course,
+                paths,
+                out,
+                assignments,
+                jobs=jobs,
+                scheduler=scheduler,
+                sandbox=Sandbox.NONE if no_sandbox else Sandbox.LANDLOCK,
+                roster=roster,
+                progress=progress,
+            )
+    except KeyboardInterrupt:
+        click.echo("Stopped. Nothing is lost: the same command finishes the rest.", err=True)
+        raise SystemExit(130) from None
+    terminal.summarise(done, out)
+    if done.faults:
+        raise click.ClickException(
+            f"The grader failed on {done.faults} notebook(s), which have no grade yet. "
+            "`autograder verify` checks the course; then run this command again."
+        )

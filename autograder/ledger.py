@@ -1,0 +1,174 @@
+"""Each student's standing over the whole term: this run's verdicts, merged with earlier runs'.
+
+One --out folder serves every week and every late download, so an earlier result stays until a new
+notebook replaces it. The exception is a notebook that has gone from the folder it was found in.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from autograder.course import Course
+from autograder.results import (
+    AssignmentResult,
+    ExerciseResult,
+    State,
+    Status,
+    StudentResult,
+    Verdict,
+    WrittenResult,
+)
+from autograder.submission import Handin, Submission
+
+
+class Graded(NamedTuple):
+    verdict: Verdict
+    code_digest: str
+    course_digest: str
+
+
+@dataclass(frozen=True)
+class Run:
+    course: Course
+    assignments: Sequence[str]
+    expected: frozenset[str]  # Asked for by name, or handed in by someone.
+    folders: frozenset[str]  # Digests of the folders that were searched.
+
+    def merge(
+        self, handin: Handin, graded: dict[str, Graded], earlier: StudentResult | None
+    ) -> StudentResult:
+        earlier = earlier or StudentResult(student=handin.student)
+        result = StudentResult(
+            student=handin.student,
+            name=handin.name or earlier.name,
+            platform=earlier.platform | handin.platform,
+            notes=list(handin.notes),
+            flags=list(handin.flags),
+        )
+        for assignment in self.course.config.assignments:
+            submission = handin.submissions.get(assignment)
+            old = earlier.assignments.get(assignment)
+            if assignment in self.assignments and (submission or not self._stands(old, assignment)):
+                self._enter(result, assignment, submission, graded.get(assignment))
+                if handin.unreadable and not submission and assignment in self.expected:
+                    result.assignments[assignment].state = State.NOT_GRADED
+                    result.assignments[assignment].found_in = sorted(self.folders)
+            elif old:
+                result.assignments[assignment] = old
+                result.exercises |= earlier.exercises_of(assignment)
+                result.written |= earlier.written_of(assignment)
+        if not (handin.submissions or handin.notes) and self._has_work(result):
+            # Missing from this download only: what was said of their work still applies.
+            result.notes, result.flags = earlier.notes, earlier.flags
+        return result
+
+    def _has_work(self, result: StudentResult) -> bool:
+        return any(result.handed_in(assignment) for assignment in self.expected)
+
+    def _stands(self, old: AssignmentResult | None, assignment: str) -> bool:
+        if old is None or old.state is State.NOT_HANDED_IN:
+            return False
+        looked_again = bool(old.found_in) and self.folders.issuperset(old.found_in)
+        return not (looked_again and assignment in self.expected)
+
+    def _enter(
+        self,
+        result: StudentResult,
+        assignment: str,
+        submission: Submission | None,
+        graded: Graded | None,
+    ) -> None:
+        spec = self.course.config.assignments[assignment]
+        entry = result.assignments[assignment] = AssignmentResult(state=State.NOT_HANDED_IN)
+        why = "No notebook was handed in for this assignment."
+        if submission:
+            entry.state, entry.file = State.NOT_GRADED, submission.file
+            entry.found_in = sorted(self.folders)
+            entry.notes, entry.flags = list(submission.notes), list(submission.flags)
+            entry.submitted_at, entry.time_source = submission.submitted_at, submission.time_source
+            entry.marked_late = submission.marked_late
+            if submission.unreadable:
+                why = "The file could not be read, so this has no grade yet."
+                entry.notes.append(submission.unreadable)
+                entry.flags.append(submission.unreadable)
+        if graded:
+            entry.state = State.GRADED
+            entry.code_digest, entry.course_digest = graded.code_digest, graded.course_digest
+            entry.notes += graded.verdict.notes
+            entry.flags += graded.verdict.flags
+            # Students with the same code share a verdict, but not a TA's marks.
+            result.exercises |= {k: v.model_copy() for k, v in graded.verdict.exercises.items()}
+        else:
+            for name, exercise in spec.exercises.items():
+                result.exercises[name] = ExerciseResult(
+                    assignment=assignment,
+                    score=0,
+                    max_score=exercise.points,
+                    status=Status.NOT_ATTEMPTED,
+                    feedback=why,
+                )
+        for name, points in spec.written.items():
+            result.written[name] = WrittenResult(assignment=assignment, max_score=points)
+
+
+def gather_remarks(result: StudentResult) -> None:
+    """Copy each assignment's notes and flags to the top, where a reader looks first."""
+    notes, flags = list(result.notes), list(result.flags)
+    for assignment, entry in result.assignments.items():
+        notes += (f"{assignment}: {note}" for note in entry.notes)
+        flags += (f"{assignment}: {flag}" for flag in entry.flags)
+    result.notes, result.flags = list(dict.fromkeys(notes)), list(dict.fromkeys(flags))
+
+
+class Change(NamedTuple):
+    student: str
+    assignment: str
+    before: float
+    after: float | None
+    why: str
+
+    def __str__(self) -> str:
+        after = "no grade" if self.after is None else f"{self.after:g}"
+        return f"{self.student}, {self.assignment}: {self.before:g} to {after}. {self.why}"
+
+
+def changes(old: StudentResult, new: StudentResult) -> list[Change]:
+    """The scores that a regrade moved, and why."""
+    found = []
+    for assignment, entry in new.assignments.items():
+        before, after = old.total(assignment), new.total(assignment)
+        if before is None:
+            continue
+        was = old.assignments[assignment]
+        cause = "graded again"
+        if was.code_digest != entry.code_digest:
+            cause = "the submission changed"
+        elif was.course_digest != entry.course_digest:
+            cause = "the suites, points or software changed"
+        reasons = [
+            f"{name} {_points(old, name)} to {_points(new, name)} "
+            f"({cause if _automatic(old, name) != _automatic(new, name) else 'marked by a TA'})"
+            for name in (*new.exercises_of(assignment), *new.written_of(assignment))
+            if _points(old, name) != _points(new, name)
+        ]
+        if was.late_penalty != entry.late_penalty:
+            reasons.append(f"late penalty {was.late_penalty:g} to {entry.late_penalty:g}")
+        if after is None:
+            reasons = [f"now {entry.state}"]
+        if reasons or before != after:
+            found.append(
+                Change(new.student, assignment, before, after, "; ".join(reasons) or cause)
+            )
+    return found
+
+
+def _points(result: StudentResult, name: str) -> str:
+    item = result.exercises.get(name) or result.written.get(name)
+    return "unmarked" if item is None or item.score is None else f"{item.score:g}"
+
+
+def _automatic(result: StudentResult, name: str) -> float | None:
+    exercise = result.exercises.get(name)
+    if exercise is None:
+        return None
+    return exercise.score if exercise.auto_score is None else exercise.auto_score

@@ -1,0 +1,1 @@
+"""Results, as people read them: feedback pages, grades.csv, the class report and the summary."""

@@ -1,0 +1,30 @@
+"""A student's feedback, as one self-contained page."""
+
+from collections.abc import Sequence
+
+from autograder.course import Course
+from autograder.reports.pages import template
+from autograder.results import State, Status, StudentResult
+
+LABELS = {
+    Status.PASSED: "Passed",
+    Status.FAILED: "Not yet",
+    Status.NOT_ATTEMPTED: "Not attempted",
+    Status.TIMED_OUT: "Timed out",
+    Status.CRASHED: "Crashed",
+    Status.GRADER_ERROR: "Our fault",
+}
+
+
+def render(course: Course, result: StudentResult, assignments: Sequence[str] = ()) -> str:
+    shown = [a for a in course.select(assignments) if a in result.assignments]
+    prefixes = tuple(f"{assignment}: " for assignment in result.assignments)
+    return template("feedback.html").render(
+        config=course.config,
+        result=result,
+        handed_in=[a for a in shown if result.handed_in(a)],
+        missing=[a for a in shown if not result.handed_in(a)],
+        notes=[note for note in result.notes if not note.startswith(prefixes)],
+        labels=LABELS,
+        graded=State.GRADED,
+    )

@@ -1,0 +1,44 @@
+"""grades.csv. Where there is no grade the cell is empty, and the status column says why."""
+
+from collections.abc import Iterator, Sequence
+
+from autograder.config import Assignment
+from autograder.course import Course
+from autograder.results import State, StudentResult
+from autograder.spreadsheet import csv_bytes
+
+
+def render(course: Course, results: Sequence[StudentResult]) -> bytes:
+    assignments = {
+        name: spec
+        for name, spec in course.config.assignments.items()
+        if any(name in result.assignments for result in results)
+    }
+    header = ["student", "name", "total", "needs a look"]
+    for name, spec in assignments.items():
+        header += [name, f"{name} status", *spec.exercises, *spec.written, f"{name} late penalty"]
+    rows: list[Sequence[object]] = [header]
+    for result in results:
+        states = {name: result.standing(name) for name in assignments}
+        totals = [result.total(name) or 0 for name in assignments if states[name] is State.GRADED]
+        total = round(sum(totals), 2) if totals and State.NOT_GRADED not in states.values() else ""
+        row = [result.student, result.name, total, " ".join(" ".join(result.flags).split())]
+        for name, spec in assignments.items():
+            row += _cells(result, name, spec, states[name])
+        rows.append(row)
+    return csv_bytes(rows)
+
+
+def _cells(result: StudentResult, name: str, spec: Assignment, state: State) -> Iterator[object]:
+    entry = result.assignments.get(name)
+    ran = entry is not None and entry.state is State.GRADED
+    yield result.total(name) if state is State.GRADED else ""
+    yield state.value
+    for exercise in map(result.exercises.get, spec.exercises):
+        yield exercise.score if ran and exercise and not exercise.unsettled else ""
+    for answer in map(result.written.get, spec.written):
+        if ran and answer:
+            yield "pending" if answer.score is None else answer.score
+        else:
+            yield ""
+    yield entry.late_penalty if entry and ran else ""

@@ -1,0 +1,107 @@
+"""What `grade` shows in the terminal: a progress bar, then a summary. Students' text stays text."""
+
+import statistics
+import unicodedata
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+from rich.table import Column, Table
+
+from autograder import batch
+from autograder.reports.pages import points
+from autograder.results import State, StudentResult
+
+MOST_ROWS = 30  # Of any one list. The files have the rest.
+_BIDI = set("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
+
+
+def _plain(text: str) -> str:
+    """Without control characters, which could redraw the screen."""
+    text = " ".join(text.split())
+    return "".join(
+        "?" if unicodedata.category(c) in ("Cc", "Cs") or c in _BIDI else c for c in text
+    )
+
+
+@contextmanager
+def progress_bar() -> Iterator[batch.Progress]:
+    columns = ("Grading", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    console = Console(stderr=True)
+    with Progress(*columns, console=console, transient=True, refresh_per_second=4) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def summarise(done: batch.Batch, out: Path) -> None:
+    console = Console(markup=False, emoji=False, highlight=False)
+    results = done.results
+    every = dict.fromkeys(a for result in results for a in result.assignments)
+    shown = [a for a in every if any(result.handed_in(a) for result in results)]
+    console.print(
+        _by_student(results, shown) if len(results) <= MOST_ROWS else _totals(results, shown)
+    )
+
+    def say(text: str, style: str = "") -> None:
+        console.print(text, style=style, soft_wrap=True)
+
+    def listing(title: str, lines: Sequence[str], rest: str) -> None:
+        if lines:
+            say(f"\n{title}", "bold")
+            for line in lines[:MOST_ROWS]:
+                say(f"  {_plain(line)[:400]}")
+            if len(lines) > MOST_ROWS:
+                say(f"  ... and {len(lines) - MOST_ROWS} more, in {out / rest}")
+
+    listing("Scores that changed", [str(change) for change in done.changes], "changes.csv")
+    flagged = [f"{result.student}: {flag}" for result in results for flag in result.flags]
+    listing("Needs a look", flagged, "grades.csv")
+
+    kept = len(results) - len(done.students)
+    say(
+        f"\nStudents: {len(done.students)}{f', and {kept} from earlier runs' if kept else ''}. "
+        f"Notebooks run: {done.graded}; graded before with the same code: {done.reused}."
+    )
+    say(f"Grades:       {out / 'grades.csv'}")
+    say(f"Class report: {out / 'report.html'}")
+    say(f"Feedback:     {out / 'feedback'}")
+    if pending := sum(len(result.pending(a)) for result in results for a in shown):
+        say(f"Next: mark {pending} written answers with `autograder mark --out {out}`.")
+    else:
+        say(f"Next: `autograder export --help`, to return the grades in {out}.")
+
+
+def _by_student(results: Sequence[StudentResult], assignments: Sequence[str]) -> Table:
+    columns = [Column(name, justify="right") for name in assignments]
+    table = Table(Column("Student", overflow="fold"), *columns, box=box.SIMPLE_HEAD, pad_edge=False)
+    for result in results:
+        cells = [
+            f"{points(result.total(a) or 0)}/{points(_marked_out_of(result, a))}"
+            if result.standing(a) is State.GRADED
+            else result.standing(a).value
+            for a in assignments
+        ]
+        table.add_row(_plain(result.student), *cells)
+    if any(result.pending(a) for result in results for a in assignments):
+        table.caption = "Out of the points marked so far."
+    return table
+
+
+def _marked_out_of(result: StudentResult, assignment: str) -> float:
+    waiting = sum(result.written[name].max_score for name in result.pending(assignment))
+    return result.maximum(assignment) - waiting
+
+
+def _totals(results: Sequence[StudentResult], assignments: Sequence[str]) -> Table:
+    names = (*(state.value.capitalize() for state in State), "Lowest", "Median", "Highest")
+    columns = [Column(name, justify="right") for name in names]
+    table = Table("Assignment", *columns, box=box.SIMPLE_HEAD, pad_edge=False)
+    for a in assignments:
+        states = [result.standing(a) for result in results]
+        totals = [r.total(a) or 0 for r in results if r.standing(a) is State.GRADED]
+        spread = [points(f(totals)) if totals else "" for f in (min, statistics.median, max)]  # type: ignore[operator]
+        table.add_row(a, *(str(states.count(state)) for state in State), *spread)
+    return table
