@@ -21,7 +21,7 @@ from autograder.term.lateness import Lateness, due_date
 
 FILE = "gradebook.db"
 WAIT_SECONDS = 120  # For another writer's transaction.
-_RETIRED = "retired:"
+_HIDDEN = "hidden/"  # No id has a slash.
 
 
 class Mark(NamedTuple):
@@ -93,15 +93,26 @@ class Gradebook:
             (student, first.strip() if name else None, last.strip() if name else None),
         )
 
-    def find(self, student: str, assignment: str) -> str | None:
-        """The id of a student's submitted notebook."""
-        found = self.db.execute(
-            """SELECT n.id FROM submitted_assignment s
-            JOIN submitted_notebook n ON n.assignment_id = s.id
-            WHERE s.assignment_id = ? AND s.student_id = ?""",
-            (self._sheets[assignment].assignment, student),
-        ).fetchone()
-        return found[0] if found else None
+    def keep_only(self, handed_in: set[tuple[str, str]]) -> list[tuple[str, str]]:
+        """Hide each submission but these (student, assignment) pairs, and restore those.
+
+        Returns the newly hidden ones that have manual marks.
+        """
+        query = """SELECT s.id, n.id, s.student_id, a.name FROM submitted_assignment s
+            JOIN assignment a ON a.id = replace(s.assignment_id, ?, '')
+            JOIN submitted_notebook n ON n.assignment_id = s.id"""
+        marks = "SELECT 1 FROM grade WHERE notebook_id = ? AND manual_score IS NOT NULL"
+        marked = []
+        for submission, notebook, owner, assignment in list(self.db.execute(query, (_HIDDEN,))):
+            pair = (owner.removeprefix(_HIDDEN), assignment)
+            hide = pair not in handed_in
+            if hide != owner.startswith(_HIDDEN):
+                self._hide(hide, "submitted_assignment", "student_id", "id", submission)
+                self._hide(hide, "submitted_assignment", "assignment_id", "id", submission)
+                self._hide(hide, "submitted_notebook", "notebook_id", "id", notebook)
+                if hide and self.db.execute(marks, (notebook,)).fetchone():
+                    marked.append(pair)
+        return marked
 
     def submit(self, student: str, assignment: str, lateness: Lateness) -> str:
         """Record a submission's time and penalty, and return the id of its notebook."""
@@ -171,7 +182,7 @@ class Gradebook:
         notebook = self._put("notebook", {"assignment_id": assignment}, name=stem)
         graded = {key: (f"check_{key}", "code", x.points) for key, x in config.exercises.items()}
         graded |= {key: (key, "markdown", points) for key, points in config.written.items()}
-        self._retire_all_but(
+        self._keep_cells(
             notebook,
             {(key, "SolutionCell") for key in graded}
             | {(grade_id, "GradeCell") for grade_id, _, _ in graded.values()},
@@ -193,27 +204,20 @@ class Gradebook:
             cells[key] = _Cells(grade, comment)
         return _Sheet(assignment, notebook, cells)
 
-    def _retire_all_but(self, notebook: str, wanted: set[tuple[str, str]]) -> None:
-        """Hide from nbgrader the cells that grading.yml has dropped, and restore those it has not.
-
-        Their rows are pointed at no notebook, not deleted, so a typing slip loses no mark.
-        """
+    def _keep_cells(self, notebook: str, wanted: set[tuple[str, str]]) -> None:
+        """Hide the cells that grading.yml has dropped, and restore those that it has again."""
         query = "SELECT id, name, type, notebook_id FROM base_cell WHERE notebook_id IN (?, ?)"
-        for cell, name, kind, owner in list(
-            self.db.execute(query, (notebook, _RETIRED + notebook))
-        ):
-            prefix = "" if (name, kind) in wanted else _RETIRED
-            if owner != prefix + notebook:
-                for table, key in (
-                    ("base_cell", "id"),
-                    ("grade", "cell_id"),
-                    ("comment", "cell_id"),
-                ):
-                    self.db.execute(
-                        f"UPDATE {table} SET notebook_id = ? || replace(notebook_id, ?, '') "
-                        f"WHERE {key} = ?",
-                        (prefix, _RETIRED, cell),
-                    )
+        for cell, name, kind, owner in list(self.db.execute(query, (notebook, _HIDDEN + notebook))):
+            hide = (name, kind) not in wanted
+            if hide != owner.startswith(_HIDDEN):
+                self._hide(hide, "base_cell", "notebook_id", "id", cell)
+                self._hide(hide, "grade", "notebook_id", "cell_id", cell)
+                self._hide(hide, "comment", "notebook_id", "cell_id", cell)
+
+    def _hide(self, hide: bool, table: str, link: str, key: str, value: str) -> None:
+        """Point rows at nothing, or back. nbgrader cannot see them, yet a slip loses no mark."""
+        query = f"UPDATE {table} SET {link} = ? || replace({link}, ?, '') WHERE {key} = ?"
+        self.db.execute(query, (_HIDDEN if hide else "", _HIDDEN, value))
 
     def _put(self, table: str, key: dict[str, str], **values: object) -> str:
         """Find or add the row with this key, write it only if it differs, and return its id."""

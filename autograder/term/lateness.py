@@ -63,7 +63,7 @@ def assess(
         else:
             days, late.flag = 1, f"Marked LATE with no time, so counted as one day late. {fix}"
     elif due:
-        notes.append("The hand-in carried no time, so it counts as on time.")
+        notes.append(f"Counted as on time ({source or 'the hand-in carried no time'}).")
     if days:
         points = config.assignments[assignment]
         maximum = sum(x.points for x in points.exercises.values()) + sum(points.written.values())

@@ -1,6 +1,7 @@
 """The step after grading: scores go into the gradebook, and marks and lateness come out."""
 
 import json
+import logging
 import os
 from collections.abc import Sequence
 from functools import cache
@@ -36,37 +37,41 @@ def prepare(course: Course, out: Path) -> None:
 
 
 def record(
-    course: Course, out: Path, handins: Sequence[Handin], results: Sequence[StudentResult]
+    course: Course,
+    out: Path,
+    handins: Sequence[Handin],
+    results: Sequence[StudentResult],
+    staging: Path | None = None,
 ) -> None:
-    """Store the suites' scores, then put manual marks, comments and lateness into `results`."""
+    """Store the suites' scores, then put manual marks, comments and lateness into `results`.
+
+    `results` is everyone in `out`, and `handins` only those whose files were read in this run.
+    """
     prepare(course, out)
     granted = extensions.match(extensions.read(course), results)
     submissions = {handin.student: handin.submissions for handin in handins}
     handout = cache(lambda assignment: Handout(course, assignment))
+    pairs = [(r, name) for r in results for name in course.config.assignments if r.handed_in(name)]
     with gradebook.transaction(course.config, out) as book:
+        for pair in book.keep_only({(result.student, name) for result, name in pairs}):
+            message = "%s's %s is no longer handed in. Its marks come back if it does."
+            logging.getLogger(__name__).warning(message, *pair)
         for result in results:
             book.add_student(result.student, result.name)
-            for assignment, entry in result.assignments.items():
-                if assignment not in course.config.assignments:
-                    continue
-                if entry.state is State.NOT_HANDED_IN and not book.find(result.student, assignment):
-                    continue
-                extension = granted.get((result.student, assignment), lateness.Extension())
-                late = lateness.assess(course.config, assignment, entry, extension)
-                notebook = book.submit(result.student, assignment, late)
+        for result, name in pairs:
+            extension = granted.get((result.student, name), lateness.Extension())
+            late = lateness.assess(course.config, name, result.assignments[name], extension)
+            notebook = book.submit(result.student, name, late)
 
-                submission = submissions.get(result.student, {}).get(assignment)
-                new = submission and handout(assignment).read(submission.cells)
-                stored = book.swap_work(notebook, json.dumps(vars(new)) if new else None)
-                old = Work(**json.loads(stored or "{}"))
-                work = new or old
-                marks = book.score(
-                    notebook, assignment, _scores(result, assignment), _changed(old, work, result)
-                )
-                sheet = sheets.render(handout(assignment), work, result, assignment)
-                name = course.config.assignments[assignment].notebook
-                write_whole(out / "autograded" / result.student / assignment / name, sheet)
-                _apply(result, assignment, marks, late)
+            submission = submissions.get(result.student, {}).get(name)
+            new = handout(name).read(submission.cells) if submission else None
+            stored = book.swap_work(notebook, json.dumps(vars(new)) if new else None)
+            old = Work(**json.loads(stored or "{}"))
+            work = new or old
+            marks = book.score(notebook, name, _scores(result, name), _changed(old, work, result))
+            path = out / "autograded" / result.student / name / handout(name).config.notebook
+            write_whole(path, sheets.render(handout(name), work, result, name), staging)
+            _apply(result, name, marks, late)
 
 
 def _scores(result: StudentResult, assignment: str) -> dict[str, float]:

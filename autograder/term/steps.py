@@ -13,11 +13,12 @@ from typing import Any, NamedTuple
 from nbgrader.converters import NbGraderException
 from nbgrader.exchange import ExchangeError
 
+from autograder import store
 from autograder.course import Course
 from autograder.errors import UserError
 from autograder.files import write_whole
-from autograder.results import State, StudentResult
-from autograder.term import gradebook, starters
+from autograder.results import StudentResult
+from autograder.term import gradebook, recording, starters
 
 # Not `feedback`: that holds a page for each student with all of their assignments.
 RETURNED = "returned"
@@ -68,55 +69,58 @@ def generate_assignment(request: Request) -> None:
 
 
 def autograde(request: Request) -> None:
-    for result in _grade(request):
-        for name in request.assignments:
-            entry = result.assignments[name]
-            total = f"{result.total(name)} of {result.maximum(name):g}"
-            outcome = total if entry.state is State.GRADED else entry.state
-            pending = f", {len(result.pending(name))} to mark" if result.pending(name) else ""
-            request.log.info("%s, %s: %s%s", result.student, name, outcome, pending)
-            for flag in entry.flags:
-                request.log.warning("%s, %s: %s", result.student, name, flag)
-    request.log.info("Next: `autograder mark`, then `nbgrader release_feedback ASSIGNMENT`.")
-
-
-def generate_feedback(request: Request) -> None:
-    """Grade first, so that each page has the latest marks and the latest submission's."""
-    from autograder.reports import feedback
-
-    for result in _grade(request):
-        for name in request.assignments:
-            source = request.out / "submitted" / result.student / name
-            folder = request.out / RETURNED / result.student / name
-            if not all((source / receipt).is_file() for receipt in _RECEIPTS):
-                if result.assignments[name].state is not State.NOT_HANDED_IN:
-                    message = (
-                        "%s did not hand in %s by the exchange. Send feedback/%s.html yourself."
-                    )
-                    request.log.warning(message, result.student, name, result.student)
-                continue
-            if pending := result.pending(name):
-                request.log.warning(
-                    "%s will see %s as pending.", result.student, ", ".join(pending)
-                )
-            page = feedback.render(request.course, result, [name])
-            shutil.rmtree(folder, ignore_errors=True)
-            for receipt in _RECEIPTS:
-                write_whole(folder / receipt, (source / receipt).read_bytes())
-            # fetch_feedback asks for a page by each notebook's name, and students rename them.
-            for notebook in source.glob("*.ipynb"):
-                write_whole(folder / f"{notebook.stem}.html", page)
-    request.log.info("The pages for the exchange are in %s.", request.out / RETURNED)
-
-
-def _grade(request: Request) -> list[StudentResult]:
-    from autograder import batch
+    from autograder import batch, terminal
 
     submitted = request.out / "submitted"
-    if not any(any(submitted.glob(f"{request.student}/{name}")) for name in request.assignments):
+    if not any(any(submitted.glob(f"*/{name}")) for name in request.assignments):
         raise UserError(
             f"{submitted} has nothing of that. Run `nbgrader collect ASSIGNMENT` first, or grade "
             "a download with `autograder grade PATH --out DIR`."
         )
-    results = batch.grade(request.course, [submitted], request.out, assignments=request.assignments)
-    return [result for result in results if fnmatchcase(result.student, request.student)]
+    done = batch.grade(request.course, [submitted], request.out, request.assignments)
+    terminal.summarise(done, request.out)
+    if done.faults:
+        raise UserError(f"The grader failed on {done.faults} notebook(s). Run `autograder verify`.")
+    request.log.info("Graded %d student(s) in the locked worker.", len(done.students))
+    request.log.info("Next: `autograder mark`, then `nbgrader release_feedback ASSIGNMENT`.")
+
+
+def generate_feedback(request: Request) -> None:
+    """Pages with the latest marks. Nothing is graded here, so no automatic score can move."""
+    with store.opened(request.out) as memory:
+        results = list(memory.students())
+        if not any(result.handed_in(name) for result in results for name in request.assignments):
+            raise UserError("Nothing of that is graded yet. Run `nbgrader autograde ASSIGNMENT`.")
+        recording.record(request.course, request.out, [], results)
+    for result in results:
+        if fnmatchcase(result.student, request.student):
+            for name in filter(result.handed_in, request.assignments):
+                _write_page(request, result, name)
+    request.log.info("The pages for the exchange are in %s.", request.out / RETURNED)
+
+
+def _write_page(request: Request, result: StudentResult, name: str) -> None:
+    from autograder.intake import times, tree
+    from autograder.reports import feedback
+
+    student, warn = result.student, request.log.warning
+    source = request.out / "submitted" / student / name
+    folder = request.out / RETURNED / student / name
+    shutil.rmtree(folder, ignore_errors=True)
+    # fetch_feedback asks for a page by each notebook's name, and students rename them.
+    notebooks = list(source.glob("*.ipynb"))
+    if not (notebooks and all((source / receipt).is_file() for receipt in _RECEIPTS)):
+        warn("%s cannot fetch %s's feedback. Send them feedback/%s.html.", student, name, student)
+        return
+    collected = times.from_nbgrader(tree.open_path(source / "timestamp.txt")).at
+    graded = result.assignments[name].submitted_at
+    if collected and graded and collected > graded:
+        warn("%s is left out: their latest %s is collected but not graded.", student, name)
+        return
+    if pending := result.pending(name):
+        warn("%s will see %s as pending.", student, ", ".join(pending))
+    for receipt in _RECEIPTS:
+        write_whole(folder / receipt, (source / receipt).read_bytes())
+    page = feedback.render(request.course, result, [name])
+    for notebook in notebooks:
+        write_whole(folder / f"{notebook.stem}.html", page)

@@ -142,10 +142,13 @@ def test_earlier_students_keep_their_answers_and_get_their_marks(course):
 
 
 def test_our_fault_an_unreadable_file_and_no_file_are_not_zeros(course):
-    regrade(course, student="fault", errors=["halve"])
-    regrade(course, student="torn", state="could not be graded")
-    regrade(course, student="absent", state="not handed in")
-    regrade(course, student="zero", scores={"double": 0, "halve": 0})
+    results = [
+        graded(course, "fault", errors=["halve"]),
+        graded(course, "torn", state="could not be graded"),
+        graded(course, "absent", state="not handed in"),
+        graded(course, "zero", scores={"double": 0, "halve": 0}),
+    ]
+    record(course, course.root / "grades", [], results)
     assert {name: (row["score"], row["status"]) for name, row in exported(course).items()} == {
         "fault": ("", "could not be graded"),
         "torn": ("", "could not be graded"),
@@ -182,6 +185,17 @@ def test_changing_the_course_loses_no_mark(course):
     assert restored.total("a1") == float(exported(course, CsvExportPlugin)["asha"]["score"]) == 97
 
 
+def test_work_that_is_withdrawn_stops_counting_and_keeps_its_marks(course, caplog):
+    regrade(course)
+    mark(course, "why", 9)
+    regrade(course, state="not handed in")
+    assert exported(course)["asha"]["status"] == "not handed in"
+    assert "asha's a1 is no longer handed in" in caplog.text
+    with opened(course) as book:
+        assert book.notebook_submissions("sums", "a1") == book.student_submissions("asha") == []
+    assert regrade(course).total("a1") == float(exported(course)["asha"]["score"]) == 89
+
+
 def test_a_regrade_with_no_change_writes_nothing(course):
     def state():
         return {p: p.stat().st_mtime_ns for p in course.root.rglob("*") if p.is_file()}
@@ -204,26 +218,25 @@ def test_names_survive_the_export(course, name, last, first):
 
 def test_two_graders_and_a_marker_at_once_lose_no_mark(course):
     students = [f"s{n}" for n in range(12)]
-    for student in students:
-        regrade(course, student=student)
 
-    def grader():
-        for score in range(15):
+    def grader(scores=range(15)):
+        for score in scores:
             results = [graded(course, student, scores={"halve": score}) for student in students]
             record(course, course.root / "grades", [], results)
+        return results
 
     def marker(cell):
         for score, student in enumerate(students):
             mark(course, cell, score / 2, comment=student, student=student)
 
+    grader([0])
     with ThreadPoolExecutor(4) as pool:
         jobs = [pool.submit(grader), pool.submit(grader)]
         for job in jobs + [pool.submit(marker, cell) for cell in ("why", "check_halve")]:
             job.result()
-    for score, student in enumerate(students):
-        result = regrade(course, student=student)
+    for score, result in enumerate(grader([0])):
         assert result.written["why"].score == result.exercises["halve"].score == score / 2
-        assert result.written["why"].comment == student
+        assert result.written["why"].comment == result.student
 
 
 def test_a_killed_grader_leaves_the_gradebook_as_it_was(course):

@@ -63,7 +63,7 @@ def test_a_bare_late_flag_is_one_day_until_the_true_time_is_given(course):
 
 
 def test_nothing_is_deducted_without_a_due_date_or_a_time(course):
-    assert "counts as on time" in entry(course).late_note
+    assert "Counted as on time" in entry(course).late_note
     late = entry(make_course(course.root), marked_late=True)
     assert late.late_penalty == 0 and "no due date" in late.flags[0]
 
@@ -93,7 +93,12 @@ def test_an_extension_moves_one_students_due_date(course, row):
     late = entry(course, name="Rao, Asha", submitted_at=time)
     assert late.late_penalty == 0
     assert "Due 2027-01-20 23:59 IST, with your extension." in late.late_note
-    assert entry(course, student="ben", submitted_at=time).late_penalty == 50
+    both = [
+        graded(course, "asha", "Rao, Asha", submitted_at=time),
+        graded(course, "ben", submitted_at=time),
+    ]
+    record(course, course.root / "grades", [], both)
+    assert [result.assignments["a1"].late_penalty for result in both] == [0, 50]
     with Gradebook(f"sqlite:///{course.root}/grades/gradebook.db", "maths") as book:
         assert book.find_submission("a1", "asha").total_seconds_late == 0
         assert book.find_submission("a1", "ben").total_seconds_late == (5 * 24 * 60 - 59) * 60
