@@ -260,7 +260,8 @@ def assert_errors(student, reference, actual, predicted, names="mae mape"):
     right = _errors(reference.forecast_errors(actual, predicted))
     for name in names.split():
         with _explained(_about_error, student, name, actual, predicted, right):
-            assert_close(own[name], right[name], name)
+            # In float32, a close of 400 is already uncertain by 3e-5.
+            assert_close(own[name], right[name], name, atol=1e-4)
 
 
 def _about_naive(closes, start, forecast):

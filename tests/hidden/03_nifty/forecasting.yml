@@ -71,7 +71,7 @@ split_and_scale:
     hint: You standardise with the mean and standard deviation. The handout asks for min-max scaling.
     edit: {"(closes - low) / (high - low)": "(closes - closes[:n_train].mean()) / closes[:n_train].std()"}
   cut-rounded:
-    hint: You round the cut to the nearest day. The handout rounds it down, with `int`.
+    hint: Your cut is sometimes one day late, as if it were rounded to the nearest day. The handout rounds it down, with `int`.
     edit: {"int(len(closes) * train_fraction)": "round(len(closes) * train_fraction)"}
   cut-is-a-float:
     hint: A slice needs a whole number, and N * train_fraction is a float.

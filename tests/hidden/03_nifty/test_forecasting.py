@@ -1,4 +1,4 @@
-"""The hidden claims of 03_nifty, but for the model's. Sizes are such that rounding matters."""
+"""The hidden claims of 03_nifty, but for the model's. Only some sizes make the cut round."""
 
 import numpy as np
 
@@ -51,7 +51,7 @@ def test_split_sizes(student, reference, rng):
 @claim("split_and_scale", weight=3)
 def test_low_and_high(student, reference, rng):
     """low and high come from the training days alone."""
-    closes = nifty.prices_with_records(rng, 32, 9)
+    closes = nifty.prices_with_records(rng, 32, 8)
     for series in (closes, 2100 - closes):
         nifty.assert_split(student, reference, (series, 0.8), "low high")
 
@@ -59,13 +59,13 @@ def test_low_and_high(student, reference, rng):
 @claim("split_and_scale", weight=2)
 def test_training_part(student, reference, rng):
     """The training days are scaled to run from 0 to 1."""
-    nifty.assert_split(student, reference, (nifty.prices_with_records(rng, 28, 8), 0.8), "train")
+    nifty.assert_split(student, reference, (nifty.prices_with_records(rng, 36, 9), 0.8), "train")
 
 
 @claim("split_and_scale", weight=3)
 def test_test_part(student, reference, rng):
     """The test days are scaled with the training days' low and high."""
-    nifty.assert_split(student, reference, (nifty.prices_with_records(rng, 41, 11), 0.8), "test")
+    nifty.assert_split(student, reference, (nifty.prices_with_records(rng, 40, 10), 0.8), "test")
 
 
 @claim("split_and_scale")

@@ -89,7 +89,7 @@ split_and_scale:
           lo, hi = a.min(), a.max()
           return 2 * (a - lo) / (hi - lo) - 1, 2 * (b - lo) / (hi - lo) - 1, lo, hi
   cut-from-the-end:
-    says: one day out
+    says: one day (out|late)
     code: |
       def split_and_scale(closes, train_fraction=0.8):
           a, b = np.split(closes, [-max(1, int((1 - train_fraction) * closes.size))])
