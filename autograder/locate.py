@@ -8,6 +8,7 @@ from typing import NamedTuple
 from autograder.errors import UserError
 
 CONFIG_FILE = "grading.yml"
+KIT_MANIFEST = "kit.sha256"
 
 
 def packaged_course() -> Path:
@@ -26,6 +27,9 @@ def find_course(given: Path | None = None) -> Path:
         if not (given / CONFIG_FILE).is_file():
             raise UserError(f"{given} has no {CONFIG_FILE}. `autograder init DIR` makes a course.")
         return given.resolve()
+    home = Path(__file__).resolve().parent.parent
+    if (home / KIT_MANIFEST).is_file():  # A kit's code goes with its own files, wherever it is.
+        return home
     here = Path.cwd()
     for folder in (here, *here.parents):
         if (folder / CONFIG_FILE).is_file():

@@ -1,51 +1,53 @@
 """`check("name")`: the public checks, run on the function in the student's own kernel."""
 
-import inspect
-import sys
-import textwrap
-from contextlib import suppress
+from difflib import get_close_matches
 from typing import Any
 
-from autograder.course import Course
+from autograder.checking.libraries import to_install
 from autograder.errors import UserError
-from autograder.grading.explanation import as_text, explain
-from autograder.grading.oracle import LiveOracle
-from autograder.grading.trial import Trial
-from autograder.results import Status
-from autograder.slicing.statements import statements_in
-from autograder.testing.suite import Suites, with_suites
-from autograder.worker.session import LocalSession
 
 
-class YourTurn(Exception):
-    """Stops "Run all" at the first exercise that is still to do, with no traceback."""
+class Pause(Exception):
+    """Stops "Run all" with a message, and with no traceback."""
 
     def _render_traceback_(self) -> list[str]:
         return [str(self)]
 
 
-def _is_stub(function: Any) -> bool:
-    with suppress(OSError, TypeError):
-        return all(s.is_stub for s in statements_in(textwrap.dedent(inspect.getsource(function))))
-    return not callable(function)
-
-
 def check(name: str, namespace: dict[str, Any]) -> None:
-    course = Course.load()
-    homes = [a for a, spec in course.config.assignments.items() if name in spec.exercises]
-    if not homes:
-        raise UserError(f"There is no exercise called {name!r}.")
-    if _is_stub(namespace.get(name)):
-        raise YourTurn(f"Your turn: write {name} in the cell above, run it, then run this again.")
-    oracle = LiveOracle(course, homes[0], LocalSession.of)
-
-    def work(suites: Suites) -> None:
-        claims = suites.claims("public", homes[0], name)
-        trial = Trial(name, claims, LocalSession(namespace), oracle, 0).run(suites)
-        result = explain(trial, homes[0], 1)
-        passed = result.status is Status.PASSED
-        sys.stdout.write(
-            f"{name}: all {len(claims)} checks passed.\n" if passed else as_text(result)
+    if missing := to_install():
+        raise Pause(
+            f"The checks need more libraries. Run this in a new cell:\n%pip install {missing}\n"
+            "Then restart the kernel, and run the notebook again."
         )
+    from autograder.worker.process import GraderFault
 
-    with_suites(course, [course.suite("public", homes[0])], work)
+    try:
+        _check(name, namespace)
+    except UserError as error:
+        raise Pause(str(error)) from None
+    except GraderFault as fault:
+        raise Pause(
+            f"The check itself failed, which says nothing about your {name}. "
+            f"Please show this to the course staff:\n{fault}"
+        ) from None
+    except KeyboardInterrupt:
+        raise Pause(f"Interrupted. If {name} hung, look for a loop that never ends.") from None
+
+
+def _check(name: str, namespace: dict[str, Any]) -> None:
+    from autograder.checking.display import Report
+    from autograder.checking.kernel import examine, is_stub
+    from autograder.course import Course
+
+    if not isinstance(name, str):
+        raise UserError(f'Put the name in quotes: check("{getattr(name, "__name__", "name")}").')
+    course = Course.load()
+    homes = {e: a for a, spec in course.config.assignments.items() for e in spec.exercises}
+    if name not in homes:
+        guesses = [f"Did you mean {guess}?" for guess in get_close_matches(name, homes, 1, 0.85)]
+        advice = guesses[0] if guesses else "If it is from a new assignment, get the new kit."
+        raise UserError(f"There is no exercise called {name!r} in {course.root}. {advice}")
+    if is_stub(namespace.get(name)):
+        raise Pause(f"Your turn: write {name} in the cell above, run it, then run this check.")
+    Report(name, examine(course, homes[name], name, namespace)).show()

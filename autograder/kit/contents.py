@@ -1,0 +1,147 @@
+"""Which files a kit needs. All but the recordings, which the recorder makes."""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from importlib import metadata
+from pathlib import Path
+
+import jinja2
+import yaml
+
+from autograder.checking.libraries import NEEDED
+from autograder.course import Course
+from autograder.grading.snapshot import Files
+from autograder.intake import read_cells
+from autograder.locate import CONFIG_FILE
+from autograder.term.starters import generate
+
+_HERE = Path(__file__).parent
+_ENTRY_POINTS = ("cli.py", "commands/check.py", "commands/ci.py", "ci/**/*.py")
+_STAFF_ONLY = ("autograder.kit", "autograder.term", "autograder.worker.lock")
+# To run the notebooks and the command, and what any answer may import.
+_ALWAYS = (*NEEDED, "click", "ipython", "jupyterlab", "pandas", "scikit-learn", "scipy")
+_INTEL = "platform_machine == 'x86_64' or platform_machine == 'AMD64'"
+_NOT_INTEL = "platform_machine != 'x86_64' and platform_machine != 'AMD64'"
+_IMPORT = re.compile(r"^\s*(?:import|from) +(\w+)", re.MULTILINE)
+
+
+def gather(course: Course, assignments: Sequence[str]) -> Files:
+    root = course.root
+    notebooks = {_name(course.starter(a), root): generate(course, a) for a in assignments}
+    lessons = "\n".join(_code(name, data) for name, data in notebooks.items())
+    suites = [path for a in assignments for path in _files_in(course.suite("public", a))]
+    suites += (*root.glob("tests/conftest.py"), *root.glob("tests/public/*.py"))
+    wanted = {*_IMPORT.findall(lessons), *(name for path in suites for name in _imports(path))}
+    code = {*suites, *_modules(wanted, [root / "tests", root / "source_data"])}
+    code = {path for path in code if not path.is_relative_to(root / "tests/hidden")}
+    used = "\n".join([lessons, *(_code(path.name, path.read_bytes()) for path in code)])
+
+    files = notebooks | _read([*code, *_data(course, used)], root) | _package()
+    files |= _read(_files_in(_HERE / "files"), _HERE / "files")
+    files[CONFIG_FILE] = _public_config(course, assignments)
+    files["requirements.txt"] = _requirements(course, assignments, used)
+    for template in _files_in(_HERE / "templates"):
+        text = jinja2.Template(template.read_text(encoding="utf-8"), keep_trailing_newline=True)
+        name = _name(template, _HERE / "templates").removesuffix(".j2").replace("dot-", ".")
+        released = {a: course.config.assignments[a] for a in assignments}
+        files[name] = text.render(config=course.config, released=released, files=files).encode()
+    return files
+
+
+def _name(path: Path, root: Path) -> str:
+    return path.relative_to(root).as_posix()
+
+
+def _read(paths: Iterable[Path], root: Path) -> Files:
+    return {_name(path, root): path.read_bytes() for path in sorted(paths)}
+
+
+def _files_in(folder: Path) -> list[Path]:
+    litter = re.compile(r"__pycache__|\.ipynb_checkpoints|\.DS_Store|(~|\.swp|\.orig|\.bak)$")
+    return [p for p in folder.rglob("*") if p.is_file() and not litter.search(_name(p, folder))]
+
+
+def _code(name: str, data: bytes) -> str:
+    if name.endswith(".ipynb"):
+        return "\n".join(cell.source for cell in read_cells(data, name) if cell.kind == "code")
+    return data.decode("utf-8-sig") if name.endswith(".py") else ""
+
+
+def _imports(path: Path) -> Iterator[str]:
+    """Every dotted name that a file's imports may stand for, inside functions too."""
+    for node in ast.walk(ast.parse(path.read_bytes())) if path.suffix == ".py" else ():
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            package = [path.parents[node.level - 1].name] if node.level else []
+            module = ".".join(filter(None, [*package, node.module]))
+            yield from (f"{module}.{alias.name}" for alias in node.names)
+
+
+def _modules(names: Iterable[str], roots: Sequence[Path]) -> set[Path]:
+    """The files under the roots that importing these names runs, directly or not."""
+    found: set[Path] = set()
+    pending = list(names)
+    while pending:
+        name = pending.pop()
+        if "." in name:
+            pending.append(name.rpartition(".")[0])
+        stem = name.replace(".", "/")
+        for path in (root / f"{stem}{end}" for root in roots for end in (".py", "/__init__.py")):
+            if path.is_file() and path not in found and not name.startswith(_STAFF_ONLY):
+                found.add(path)
+                pending += _imports(path)
+    return found
+
+
+def _package() -> Files:
+    """The part of this package that students run. Its wheel is not for them: it has solutions."""
+    package = _HERE.parent
+    entries = [path for pattern in _ENTRY_POINTS for path in package.glob(pattern)]
+    names = [_name(path.with_suffix(""), package.parent).replace("/", ".") for path in entries]
+    paths = {*_modules(names, [package.parent]), *_files_in(package / "ci")}
+    return _read(paths, package.parent)
+
+
+def _data(course: Course, used: str) -> list[Path]:
+    """The data, less what only generators, hidden suites and later assignments name."""
+    folder = course.root / "source_data"
+    others = [*folder.glob("*.py"), *course.root.glob("tests/hidden/**/*.py")]
+    others += filter(Path.is_file, map(course.solution, course.config.assignments))
+    elsewhere = "\n".join(_code(path.name, path.read_bytes()) for path in others)
+    return [
+        path
+        for path in _files_in(folder)
+        if not path.is_relative_to(folder / "real")
+        and not path.resolve().is_relative_to((folder / "real").resolve())
+        and path.suffix != ".py"
+        and (path.name in used or path.name not in elsewhere)
+    ]
+
+
+def _public_config(course: Course, assignments: Sequence[str]) -> bytes:
+    unreleased = set(course.config.assignments) - set(assignments)
+    private = {"seeds": {"hidden"}, "exchange": True, "assignments": unreleased}
+    settings = course.config.model_dump(mode="json", exclude=private, exclude_defaults=True)  # type: ignore[arg-type]
+    heading = "# The checks read this. The grader has its own copy, so edits change no grade.\n"
+    return (heading + yaml.safe_dump(settings, sort_keys=False, allow_unicode=True)).encode()
+
+
+def _requirements(course: Course, assignments: Sequence[str], used: str) -> bytes:
+    """The versions that are installed here, which are those that will grade."""
+    # A shared probe may import a library only for the assignments that preload it.
+    everywhere = {name for spec in course.config.assignments.values() for name in spec.preload}
+    imported = set(_IMPORT.findall(used)) - everywhere - {"autograder"}
+    imported |= {name for a in assignments for name in course.config.assignments[a].preload}
+    providers = metadata.packages_distributions()
+    names = {*_ALWAYS, *(name.lower() for m in imported for name in providers.get(m, ()))}
+    lines = []
+    for name in sorted(names):
+        version = metadata.version(name)
+        if name in ("tensorflow", "tensorflow-cpu"):  # The small build exists only for Intel.
+            lines.append(f"tensorflow-cpu=={version}; {_INTEL}")
+            lines.append(f"tensorflow=={version}; {_NOT_INTEL}")
+        else:
+            lines.append(f"{name}=={version}")
+    return "".join(f"{line}\n" for line in dict.fromkeys(lines)).encode()
