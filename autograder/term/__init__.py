@@ -3,6 +3,6 @@
 Grading uses only what is exported here, none of which imports nbgrader.
 """
 
-from autograder.term.recording import check_inputs, record
+from autograder.term.recording import check_inputs, check_marks, record
 
-__all__ = ["check_inputs", "record"]
+__all__ = ["check_inputs", "check_marks", "record"]

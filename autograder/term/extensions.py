@@ -19,6 +19,7 @@ from autograder.term.lateness import Extension, due_date
 
 FILE = "extensions.csv"
 _COLUMNS = ("student", "assignment", "due", "days", "submitted")
+_PERSONAL_IDS = ("canvas_id", "login", "sis_id", "email", "github")
 _FORM = "Write it as 2027-01-20 or 2027-01-20 18:00"
 
 
@@ -59,7 +60,8 @@ def match(rows: list[Row], results: Sequence[StudentResult]) -> dict[tuple[str, 
     """Extensions by student id and assignment. A row may give the id, or a name only one has."""
     known: dict[str, set[str]] = {}
     for result in results if rows else ():
-        for alias in (result.student, result.name, *result.platform.values()):
+        ids = (value for key, value in result.platform.items() if key in _PERSONAL_IDS)
+        for alias in (result.student, result.name, *ids):
             known.setdefault(_fold(alias), set()).add(result.student)
     matched = []
     for row in rows:

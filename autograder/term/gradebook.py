@@ -34,6 +34,11 @@ class Mark(NamedTuple):
     comment: str | None = None
 
     @property
+    def adjusted(self) -> bool:
+        """Whether a TA has had a say in the score."""
+        return self.manual is not None or (self.auto is not None and bool(self.extra))
+
+    @property
     def score(self) -> float | None:
         """nbgrader's rule, except that no score is not a zero."""
         base = self.auto if self.manual is None else self.manual
@@ -59,12 +64,32 @@ def transaction(config: Config, out: Path) -> Iterator["Gradebook"]:
     """The gradebook in `out`, made to match grading.yml. All changes land together or none do."""
     out.mkdir(parents=True, exist_ok=True)
     schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
+    with _connected(out) as db:
+        # A cache that spills takes the exclusive lock early, and formgrader's pages would wait.
+        db.executescript(f"PRAGMA cache_size = -262144; BEGIN IMMEDIATE; {schema}")
+        yield Gradebook(db, config)
+        db.execute("COMMIT")
+
+
+def read_marks(out: Path) -> dict[tuple[str, str], Mark]:
+    """Every mark, by student and by exercise or written id. It changes nothing."""
+    query = """SELECT s.student_id, answer.name,
+            g.auto_score, g.manual_score, g.extra_credit, g.needs_manual_grade, c.manual_comment
+        FROM comment c JOIN base_cell answer ON answer.id = c.cell_id
+        JOIN base_cell cell ON cell.notebook_id = answer.notebook_id AND cell.type = 'GradeCell'
+            AND cell.name IN (answer.name, 'check_' || answer.name)
+        JOIN grade g ON g.cell_id = cell.id AND g.notebook_id = c.notebook_id
+        JOIN submitted_notebook n ON n.id = c.notebook_id
+        JOIN submitted_assignment s ON s.id = n.assignment_id"""
+    with _connected(out) as db:
+        return {(student, name): Mark(*row) for student, name, *row in db.execute(query)}
+
+
+@contextmanager
+def _connected(out: Path) -> Iterator[sqlite3.Connection]:
     try:
         with closing(sqlite3.connect(out / FILE, WAIT_SECONDS, isolation_level=None)) as db:
-            # A cache that spills takes the exclusive lock early, and formgrader's pages would wait.
-            db.executescript(f"PRAGMA cache_size = -262144; BEGIN IMMEDIATE; {schema}")
-            yield Gradebook(db, config)
-            db.execute("COMMIT")
+            yield db
     except sqlite3.DatabaseError as error:
         raise UserError(
             f"{out / FILE}: {error}. Nothing was changed. The file holds the manual marks: close "

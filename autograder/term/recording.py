@@ -3,13 +3,14 @@
 import json
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
 from autograder.course import Course
+from autograder.errors import UserError
 from autograder.files import write_whole
-from autograder.results import State, Status, StudentResult
+from autograder.results import ExerciseResult, State, Status, StudentResult, WrittenResult
 from autograder.submission import Handin
 from autograder.term import extensions, gradebook, lateness, sheets
 from autograder.term.answers import Handout, Work
@@ -27,6 +28,31 @@ configure(get_config(), __file__, course={course!r})  # noqa: F821
 def check_inputs(course: Course) -> None:
     """Refuse a bad extensions file before any work is done."""
     extensions.read(course)
+
+
+def check_marks(out: Path, results: Iterable[StudentResult]) -> None:
+    """Refuse results that were written before a TA's latest marks or comments."""
+    marks = gradebook.read_marks(out) if (out / gradebook.FILE).is_file() else {}
+    behind = {
+        result.student
+        for result in results
+        for items in (result.exercises, result.written)
+        for name, item in items.items()
+        if (mark := marks.get((result.student, name))) and not _shows(item, mark)
+    }
+    if behind:
+        raise UserError(
+            f"Marks have changed in formgrader for {len(behind)} student(s), such as "
+            f"{min(behind)!r}. Repeat your `autograder grade` command to take them in."
+        )
+
+
+def _shows(item: ExerciseResult | WrittenResult, mark: Mark) -> bool:
+    if item.comment != (mark.comment or ""):
+        return False
+    if isinstance(item, ExerciseResult) and item.auto_score is None:
+        return not mark.adjusted
+    return item.score == mark.score
 
 
 def prepare(course: Course, out: Path) -> None:
@@ -108,7 +134,7 @@ def _apply(
             item.comment = mark.comment
         if name in written:
             written[name].score = mark.score
-        elif mark.score is not None and (mark.manual is not None or mark.extra):
+        elif mark.score is not None and mark.adjusted:
             if exercises[name].auto_score is None:
                 exercises[name].auto_score = exercises[name].score
             exercises[name].score = mark.score

@@ -63,7 +63,7 @@ def generate_assignment(request: Request) -> None:
         shutil.rmtree(folder, ignore_errors=True)
         write_whole(folder / starter.name, starter.read_bytes())
         write_whole(folder / "kit.zip", archive)
-        request.log.info("Wrote %s. `nbgrader release_assignment %s` hands it out.", folder, name)
+        request.log.info("Built %s, which release_assignment hands out.", folder)
     with gradebook.transaction(course.config, request.out):
         pass  # formgrader now shows today's points and due dates.
 

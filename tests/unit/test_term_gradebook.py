@@ -21,7 +21,7 @@ from traitlets.config import Config
 
 from autograder.errors import UserError
 from autograder.submission import Cell
-from autograder.term import record
+from autograder.term import check_marks, record
 from autograder.term.export import QuotedExport
 
 
@@ -106,6 +106,26 @@ def test_marks_overrides_and_lateness_agree_with_both_exports(course):
     ours, theirs = exported(course)["asha"], exported(course, CsvExportPlugin)["asha"]
     assert ours == theirs | {"status": "graded"}
     assert ours["score"] == "67.5"
+
+
+def test_results_from_before_a_mark_are_refused(course):
+    result = regrade(course, errors=["double"])
+    edits = [
+        ("why", 3),
+        ("why", 3, None, "A comment."),
+        ("check_halve", 7),
+        ("check_halve", None, 1),
+        ("check_halve", None),
+        ("check_double", 0),
+        ("check_double", None, 1),
+    ]
+    for edit in edits:
+        check_marks(course.root / "grades", [result])
+        mark(course, *edit)
+        with pytest.raises(UserError, match="such as 'asha'"):
+            check_marks(course.root / "grades", [result])
+        result = regrade(course, errors=["double"])
+    check_marks(course.root / "grades", [result])
 
 
 def test_a_penalty_never_takes_a_total_below_zero(course):
