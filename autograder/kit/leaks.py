@@ -8,23 +8,25 @@ import io
 import json
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import PurePosixPath
 
 from autograder.course import Course
 from autograder.errors import UserError
-from autograder.grading.mistakes import load_catalogue
+from autograder.grading.mistakes import defining_cell, load_catalogue
 from autograder.grading.snapshot import Files
 from autograder.intake import read_cells
+from autograder.submission import Cell
 from autograder.testing.trees import leaves
 
 _REGION = re.compile(r"(?s)BEGIN SOLUTION(.*?)#* *END SOLUTION")
 # Anything shorter, spaces aside, is an idiom that turns up by chance.
-_SHORTEST_CODE = 20
+_SHORTEST_LINE = 16
+_SHORTEST_ANSWER = 12
 _SHORTEST_PROSE = 40
 _SHORTEST_SEED = 7
-_COMPUTES = re.compile(r"\w\(.*[^)]|\w\[|[-+*/@%<>]|\":")
+_COMPUTES = re.compile(r"""\w\([^)]|\w\[|\w=\w|[-+*/@%<>]|["']:""")  # Not a mere list of names.
 _MOST_LISTED = 20
 
 
@@ -76,33 +78,52 @@ def _secrets(course: Course) -> Iterator[tuple[str, str]]:
             if path.suffix in (".py", ".yml"):
                 where = path.relative_to(course.root).as_posix()
                 yield from _long([path.read_text(encoding="utf-8-sig")], f"a copy of {where}")
-        for exercise, mistakes in load_catalogue(course, assignment).items():
-            for name, mistake in mistakes.items():
-                code = "\n".join([mistake.body or "", *mistake.edit.values()])
-                yield from _code_lines(code, f"the code of {exercise}'s mistake {name}")
         if (path := course.solution(assignment)).is_file():
-            for cell in read_cells(path.read_bytes(), path.name):
-                answer = "\n".join(_REGION.findall(cell.source))
-                if cell.kind == "markdown":
-                    yield from _long(answer.splitlines(), f"the model answer to {cell.grade_id}")
-                    continue
-                yield from _code_lines(answer, f"a line of the solution of {cell.grade_id}")
-                if re.search(rf"def {cell.grade_id}\(\)", cell.source):
-                    what = f"the hidden test of {cell.grade_id}, which has the answer in it"
-                    yield from _long(_hidden_tests(course, assignment, str(cell.grade_id)), what)
+            cells = read_cells(path.read_bytes(), path.name)
+            yield from _mistakes(course, assignment, cells)
+            yield from _answers(course, assignment, cells)
+
+
+def _answer(cell: Cell) -> list[str]:
+    return "".join(_REGION.findall(cell.source)).strip().splitlines()
+
+
+def _answers(course: Course, assignment: str, cells: Sequence[Cell]) -> Iterator[tuple[str, str]]:
+    for cell in cells:
+        name, lines = str(cell.grade_id), _answer(cell)
+        if cell.kind == "markdown":
+            yield from _long(lines, f"the model answer to {name}")
+            continue
+        yield from _code(lines, f"a line of the solution of {name}")
+        if len(whole := _squeezed("".join(lines)).removeprefix("return")) >= _SHORTEST_ANSWER:
+            yield whole, f"the solution of {name}"
+        if f"def {name}()" in cell.source:
+            what = f"the hidden test of {name}, which has the answer in it"
+            yield from _long(_hidden_tests(course, assignment, name), what)
+
+
+def _mistakes(course: Course, assignment: str, cells: Sequence[Cell]) -> Iterator[tuple[str, str]]:
+    for exercise, mistakes in load_catalogue(course, assignment).items():
+        for name, mistake in mistakes.items():
+            with suppress(UserError):  # `verify` reports a mistake that cannot be made.
+                index = defining_cell(cells, exercise)
+                right = cells[index].source.splitlines()
+                wrong = mistake.applied_to(cells, exercise)[index].source.splitlines()
+                new = [line for line in wrong if line not in right]
+                yield from _code(new, f"the code of the mistake {name} in {exercise}")
 
 
 def _long(texts: list[str], what: str) -> Iterator[tuple[str, str]]:
     return ((s, what) for s in map(_squeezed, texts) if len(s) >= _SHORTEST_PROSE)
 
 
-def _code_lines(code: str, what: str) -> Iterator[tuple[str, str]]:
-    for line in code.splitlines():
+def _code(lines: list[str], what: str) -> Iterator[tuple[str, str]]:
+    for line in lines:
         line = line.partition("  #")[0].strip()
-        secret = _squeezed(line.removeprefix("return ").rstrip(",:"))
-        plumbing = line.startswith(("#", "import ", "from ", "def "))
-        if len(secret) >= _SHORTEST_CODE and _COMPUTES.search(secret) and not plumbing:
-            yield secret, f"{what}: {line}"
+        if _COMPUTES.search(line) and not line.startswith(("#", "import ", "from ", "def ")):
+            forms = map(_squeezed, (line.removeprefix("return "), line))
+            if secret := next((form for form in forms if len(form) >= _SHORTEST_LINE), None):
+                yield secret, f"{what}: {line:.100}"
 
 
 def _hidden_tests(course: Course, assignment: str, exercise: str) -> list[str]:

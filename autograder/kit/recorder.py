@@ -105,9 +105,12 @@ def _record_exercise(oracle: _Recorder, suites: Suites, name: str, claims: list[
     parameters = oracle.recording.parameters_of[name] = oracle.parameters(name)
     hints = oracle.hints(name) if parameters else {}
     oracle.recording.hints_of[name] = hints
-    asked: dict[Call, Reply] = {}
+    solution = Trial(name, claims, _Playing(oracle, None), oracle, 0).run(suites)
+    for finding in solution.failures:
+        raise UserError(f"The solution fails tests/{finding.claim.id}: {finding.failure}")
+    asked = solution.expected
     # A failing answer leads a suite to further calls, as it looks for the cause.
-    for mistake in (None, *hints):
+    for mistake in hints if asked else ():
         asked |= Trial(name, claims, _Playing(oracle, mistake), oracle, 0).run(suites).expected
     for call in asked:
         if not oracle.parameters(call.function):
