@@ -111,10 +111,19 @@ def assert_sequence_shapes(student, reference, data, lookback):
         assert_shape(y, right_y.shape, "y", "N-lookback")
 
 
+def _kept(X, right_X):
+    """The right examples to compare with. One that is missing at an end is a fault of shape."""
+    for kept in (slice(1, None), slice(-1)):
+        if X.size and _near(X.ravel(), right_X[kept].ravel()):
+            return kept
+    return slice(None)
+
+
 def assert_windows(student, reference, data, lookback):
     """A missing last axis is charged by assert_sequence_shapes, not again here."""
     X, y = _windows_and_targets(student.create_sequences(data, lookback))
-    right = reference.create_sequences(data, lookback)[0]
+    right_X, _ = reference.create_sequences(data, lookback)
+    right = right_X[_kept(X, right_X)]
     with _explained(_about_windows, data, lookback, X, y):
         assert_close(X[..., None] if X.ndim == 2 else X, right, "X", "N-lookback lookback 1")
 
@@ -122,7 +131,8 @@ def assert_windows(student, reference, data, lookback):
 def assert_targets(student, reference, data, lookback):
     """An extra last axis is charged by assert_sequence_shapes, not again here."""
     X, y = _windows_and_targets(student.create_sequences(data, lookback))
-    right = reference.create_sequences(data, lookback)[1]
+    right_X, right_y = reference.create_sequences(data, lookback)
+    right = right_y[_kept(X, right_X)]
     with _explained(_about_targets, data, lookback, X, y):
         assert_close(y.ravel() if y.shape[1:] == (1,) else y, right, "y", "N-lookback")
 

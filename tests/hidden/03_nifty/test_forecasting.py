@@ -12,13 +12,13 @@ TRAINING = Training(examples=403, lookback=4)
 
 @claim("create_sequences", weight=2)
 def test_sequence_shapes(student, reference, rng):
-    """X and y have the shapes in the docstring."""
+    """No example is missing, and X and y have the shapes in the docstring."""
     nifty.assert_sequence_shapes(student, reference, nifty.prices(rng, 83), 7)
 
 
 @claim("create_sequences", weight=4)
 def test_windows(student, reference, rng):
-    """X holds every window, in date order."""
+    """The windows hold consecutive days, and come in date order."""
     nifty.assert_windows(student, reference, nifty.prices(rng, 79), 5)
 
 
