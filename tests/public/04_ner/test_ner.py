@@ -163,7 +163,7 @@ def test_rare_and_common(student, reference):
 @claim("mask_rare_words", hint="Take the first row of the table that fits, for rare words only.")
 def test_placeholders(student, reference):
     """The examples in the handout's table get their placeholders."""
-    once = ["ISRO", "G20", "R", "4K", "Kochi", "McLeod", "Navi-mumbai", "eSeva", "2024", "%"]
+    once = ["ISRO", "G20", "R", "4K", "Kochi", "McLeod", "Vice-chancellor", "eSeva", "2024", "%"]
     counts = dict.fromkeys(once, 1) | {"Goa": 3, "UK": 3}
     ner.compare_masking(student, reference, [once, ["Goa", "UK"] * 3], counts, 2)
 
