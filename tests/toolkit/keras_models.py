@@ -176,8 +176,7 @@ class Trial:
             if len(self.arguments) == 1 and got["defaults"].get(name, 0) is None:
                 # The body may fill in a length that defaults to None, which only a build can show.
                 shape = student.probe(default_input_shape)
-                wanted = reference.probe(default_input_shape)
-                if _conforms(shape, [int | None]) and (not shape or _fits(shape, wanted)):
+                if _conforms(shape, [int | None]) and shape[1:2] in ([], [None], [value]):
                     continue
             if got["defaults"].get(name) != value:
                 message = f"The default of {name} is not the one in the handout."

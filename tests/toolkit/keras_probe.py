@@ -8,10 +8,11 @@ Keras is imported inside the functions, because the grader imports this module w
 """
 
 import inspect
+import os
 import re
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 from unittest.mock import patch
 
@@ -24,15 +25,21 @@ MASKED_SOFTMAX = "Softmax cannot apply the mask"
 def warm_up() -> None:
     """Prepare the fork server, without running an op, to make its children's first ops cheap.
 
-    TensorFlow wraps each kind of eager op in a function and optimises it on first use. That pays
-    off in a long run, but is half of the cost of a probe, and plain execution gives equal results.
-    The switch is private, so a version without it is merely slower.
+    TensorFlow prepares for a long run, which a child never has. These steps halve the cost of a
+    probe. They are not public API, so a version that lacks one must merely be slower.
     """
-    from tensorflow.python import pywrap_tfe
+    # Generating matrix-product code for this processor takes longer than all of our products.
+    os.environ["TENSORFLOW_USE_CUSTOM_CONTRACTION_KERNEL"] = "false"
+    with suppress(ImportError, AttributeError):
+        from tensorflow.python.framework import kernels
 
-    name = "TFE_ContextOptionsSetRunEagerOpAsFunction"
-    if switch := getattr(pywrap_tfe, name, None):
-        setattr(pywrap_tfe, name, lambda options, _: switch(options, False))
+        kernels.get_registered_kernels_for_op("Cast")  # The first look-up indexes every kernel.
+    with suppress(ImportError, AttributeError):
+        from tensorflow.python import pywrap_tfe as eager
+
+        # Each kind of op would be wrapped in a function, and optimised, on first use.
+        switch = eager.TFE_ContextOptionsSetRunEagerOpAsFunction
+        eager.TFE_ContextOptionsSetRunEagerOpAsFunction = lambda options, _: switch(options, False)
 
 
 def describe_model(
