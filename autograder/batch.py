@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from autograder import intake, ledger, store, term
+from autograder import intake, ledger, similarity, store, term
 from autograder.course import Course
 from autograder.errors import UserError
 from autograder.files import write_whole
@@ -17,7 +17,7 @@ from autograder.grading import snapshot
 from autograder.grading.jobs import Job, Plan, run_locally, secrets_of
 from autograder.ledger import Change, Graded
 from autograder.lms import apply_roster
-from autograder.reports import feedback, gradesheet
+from autograder.reports import feedback, gradesheet, overview
 from autograder.results import Status, StudentResult, Verdict
 from autograder.spreadsheet import csv_bytes
 from autograder.submission import Handin
@@ -80,8 +80,11 @@ def grade(
         graded = _verdicts(course, plan, handins, memory, run_jobs, progress, batch)
         batch.results = _merged(run, handins, graded, memory, out)
         _flag_outdated(course, sandbox, batch.results, graded)
-        term.record(course, out, handins, batch.results)
+        term.record(course, out, handins, batch.results, memory.staging)
         _write(course, out, batch, memory.staging)
+        pairs = similarity.find(course, batch.results, handins, out / store.FOLDER)
+        report = overview.render(course, batch.results, pairs)
+        write_whole(out / "report.html", report, memory.staging)
     return batch
 
 

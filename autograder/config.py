@@ -21,9 +21,7 @@ from autograder.errors import UserError
 def _end_of_day(value: Any) -> Any:
     """A due date without a time means the end of that day, not its first second."""
     if isinstance(value, str) and len(value.strip()) <= len("2027-01-15"):
-        value = date.fromisoformat(value.strip())
-    if type(value) is date:
-        return datetime.combine(value, time(23, 59, 59))
+        return datetime.combine(date.fromisoformat(value.strip()), time(23, 59, 59))
     if isinstance(value, int | float):
         raise ValueError("write the date as 2027-01-15 23:59")
     return value
@@ -117,6 +115,11 @@ class Config(_Section):
 class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
     """PyYAML lets a repeated key silently replace the first, which would change grades."""
 
+    # Dates stay text, for pydantic to read, so that an impossible one is reported with its key.
+    yaml_constructors = yaml.SafeLoader.yaml_constructors | {
+        "tag:yaml.org,2002:timestamp": yaml.SafeLoader.construct_yaml_str
+    }
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
         seen = set()
         for key, _ in node.value:
@@ -136,8 +139,6 @@ def load_yaml(data: bytes, file_name: str) -> Any:
         ) from None
     except yaml.YAMLError:
         raise UserError(f"{file_name} is not UTF-8 text. Save it as UTF-8.") from None
-    except ValueError as error:
-        raise UserError(f"{file_name} holds an impossible date: {error}.") from None
 
 
 def explain(error: ValidationError, file_name: str) -> UserError:

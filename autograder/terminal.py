@@ -102,6 +102,6 @@ def _totals(results: Sequence[StudentResult], assignments: Sequence[str]) -> Tab
     for a in assignments:
         states = [result.standing(a) for result in results]
         totals = [r.total(a) or 0 for r in results if r.standing(a) is State.GRADED]
-        spread = [points(f(totals)) if totals else "" for f in (min, statistics.median, max)]  # type: ignore[operator]
+        spread = [points(f(totals)) if totals else "" for f in (min, statistics.median, max)]
         table.add_row(a, *(str(states.count(state)) for state in State), *spread)
     return table

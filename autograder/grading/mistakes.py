@@ -12,7 +12,8 @@ from autograder.course import Course
 from autograder.errors import UserError
 from autograder.submission import Cell
 
-_SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION\n.*### END SOLUTION", re.DOTALL | re.MULTILINE)
+# Kits carry this file, and a search of a kit for the markers should find none.
+_SOLUTION = re.compile(r"^( *)### BEGIN\sSOLUTION\n.*### END\sSOLUTION", re.DOTALL | re.MULTILINE)
 
 
 class Mistake(BaseModel):

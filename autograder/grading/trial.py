@@ -21,6 +21,12 @@ _LIMIT_REACHED = {
 }
 
 
+def _raised_by_the_grader(error: BaseException) -> bool:
+    """An `assert` in a suite is about the answer. One in this package or in pytest is not."""
+    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    return frame.f_globals.get("__name__", "").startswith(("autograder.", "_pytest.", "pluggy."))
+
+
 @dataclass
 class Finding:
     claim: Claim
@@ -92,7 +98,7 @@ class Trial:
             return Failure(str(error))
         if error is None or isinstance(error, Failure):
             return error
-        if isinstance(error, AssertionError):
+        if isinstance(error, AssertionError) and not _raised_by_the_grader(error):
             return Failure("This does not hold.")
         if isinstance(error, GraderFault | UserError | KeyboardInterrupt):
             raise error

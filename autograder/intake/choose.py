@@ -28,6 +28,7 @@ def fill(handin: Handin, found: Findings, config: Config) -> dict[str, Candidate
             chosen[key] = choice.pick(candidates, exports + lost)
             handin.submissions[key] = choice.submission(chosen[key])
     problems = [c.problem or "" for c in lost if not any(c is one for one in chosen.values())]
+    handin.unreadable = bool(problems or (not chosen and found.exports))
     if not chosen and not problems:
         seen = [c.problem or "" for c in found.exports + found.candidates][:_LISTED]
         if found.others:

@@ -14,6 +14,7 @@ from autograder.files import write_whole
 from autograder.lms.matching import match
 from autograder.lms.people import Person
 from autograder.results import State, Status, StudentResult
+from autograder.term import check_marks
 
 
 @dataclass
@@ -102,6 +103,7 @@ def read_results(graded: Path) -> list[StudentResult]:
             raise UserError(f"{path} is not a result file. Run `autograder grade` again.") from None
     if not results:
         raise UserError(f"{graded} holds no results. Give the --out folder of `autograder grade`.")
+    check_marks(graded, results)
     return results
 
 

@@ -20,9 +20,10 @@ def render(course: Course, results: Sequence[StudentResult]) -> bytes:
     rows: list[Sequence[object]] = [header]
     for result in results:
         states = {name: result.standing(name) for name in assignments}
-        totals = [result.total(name) or 0 for name in assignments if states[name] is State.GRADED]
+        totals = [result.total(name) or 0.0 for name in assignments if states[name] is State.GRADED]
         total = round(sum(totals), 2) if totals and State.NOT_GRADED not in states.values() else ""
-        row = [result.student, result.name, total, " ".join(" ".join(result.flags).split())]
+        flags = " ".join(" ".join(result.flags).split())
+        row: list[object] = [result.student, result.name, total, flags]
         for name, spec in assignments.items():
             row += _cells(result, name, spec, states[name])
         rows.append(row)

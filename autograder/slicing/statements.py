@@ -135,7 +135,8 @@ def _describe(node: ast.stmt, source: str, line: int) -> Statement:
                 declares_global.add(symbol.get_name())
 
     is_definition = isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
-    mutates, mutator_calls, imports = set(), set(), []
+    mutates, mutator_calls = set(), set()
+    imports: list[str] = []
     for inner in ast.walk(node) if "import" in source or not is_definition else ():
         match inner:
             case ast.Import(names):

@@ -77,7 +77,7 @@ def about_values(actual: np.ndarray, expected: np.ndarray, axes: Sequence[str], 
 
 def _about_position(right: np.ndarray, axes: Sequence[str]) -> str:
     for k, length in enumerate(right.shape):
-        good = np.moveaxis(right, k, 0).reshape(length, -1).all(axis=1)
+        good = np.asarray(np.moveaxis(right, k, 0).reshape(length, -1).all(axis=1))
         along = f"Along {_axis(k, axes).lower() if not axes else f'axis {k} ({axes[k]})'}"
         if length < 3 or not good.any():
             continue

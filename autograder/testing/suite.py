@@ -12,7 +12,8 @@ import pytest
 from _pytest.runner import runtestprotocol
 
 from autograder.course import Course, Visibility
-from autograder.worker.process import GraderFault
+from autograder.testing.failure import Failure
+from autograder.worker.process import GraderFault, Stopped
 
 T = TypeVar("T")
 # Nothing that prints, captures, caches or hooks into the process. Students never see pytest's text.
@@ -63,7 +64,7 @@ class Suites:
     def run(self, claim: Claim, **fixtures: Any) -> BaseException | None:
         """Run one claim, and return what it raised."""
         self._fixtures, self._error = fixtures, None
-        runtestprotocol(claim.item, log=False, nextitem=claim.item.parent)  # type: ignore[arg-type]
+        runtestprotocol(claim.item, log=False, nextitem=None)
         return self._error
 
     @pytest.fixture
@@ -94,6 +95,8 @@ class Suites:
         """Keep the exception. Formatting it, as pytest would, costs more than the test did."""
         if call.excinfo and self._error is None:
             self._error = call.excinfo.value
+            if call.when != "call" and not isinstance(self._error, Failure | Stopped):
+                self._error = GraderFault(f"tests/{item.nodeid}, {call.when}: {self._error!r}")
         outcome: Any = "failed" if call.excinfo else "passed"
         return pytest.TestReport(item.nodeid, ("", 0, ""), {}, outcome, None, call.when)  # type: ignore[arg-type]
 

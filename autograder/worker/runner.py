@@ -124,7 +124,7 @@ class Runner:
     def _observe(self, execute: Callable[[], bytes]) -> Reply:
         printed: Any = _Printed()
         try:
-            with redirect_stdout(printed), redirect_stderr(_Printed()):  # type: ignore[type-var]
+            with redirect_stdout(printed), redirect_stderr(_Printed()):
                 return Reply(execute(), printed=printed.text)
         except BaseException as error:
             self.last_exception = error

@@ -221,7 +221,7 @@ def assert_gru(student, reference, args):
 
 
 def assert_counts(count, right_count, sizes):
-    """Compare parameter counts. A wrong one is split into its n², nm and n terms, if it has them."""
+    """Compare parameter counts. A wrong one is split into n², nm and n terms, if it can be."""
     corners = [(1, 1), (1, 2), (2, 1)]
     terms = np.array([(n * n, n * m, n) for n, m in [*corners, *sizes]], float)
     right = [right_count(n, m) for n, m in [*corners, *sizes]]

@@ -8,6 +8,7 @@ from autograder.course import Course
 from autograder.grading import snapshot
 from autograder.grading.jobs import Job, Judges, Plan, secrets_of
 from autograder.worker.sandbox import best_available
+from samples import small_course
 
 
 @pytest.fixture(scope="session")
@@ -23,14 +24,30 @@ def shared():
     return Path(os.environ["AUTOGRADER_SHARED"]).resolve()
 
 
-@pytest.fixture(scope="session")
-def grade(course):
-    """grade(cells, assignment, only, visibility) gives a verdict, from one warm, locked grader."""
+def _grader(course):
     assignments = tuple(a for a in course.select() if course.solution(a).exists())
-    files = snapshot.take(course, assignments)
-    with closing(
-        Judges(Plan(files, assignments, best_available(), secrets_of(course.root)))
-    ) as judges:
+    plan = Plan(
+        snapshot.take(course, assignments), assignments, best_available(), secrets_of(course.root)
+    )
+    with closing(Judges(plan)) as judges:
         yield lambda cells, assignment="01_cells", *rest: judges.grade(
             Job(assignment, cells, *rest)
         )
+
+
+@pytest.fixture(scope="session")
+def grade(course):
+    """grade(cells, assignment, only, visibility) gives a verdict, from one warm, locked grader."""
+    yield from _grader(course)
+
+
+@pytest.fixture(scope="session")
+def impatient_course(course, tmp_path_factory):
+    """01_cells with short limits, so that tests of endless code end soon."""
+    limits = {"cpu_seconds": 0.5, "idle_seconds": 0.3, "memory_mb": 256}
+    return small_course(course, tmp_path_factory.mktemp("course"), limits=limits)
+
+
+@pytest.fixture(scope="session")
+def grade_impatiently(impatient_course):
+    yield from _grader(impatient_course)

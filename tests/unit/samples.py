@@ -1,10 +1,17 @@
 """Sample submissions, made from the solution notebooks."""
 
 import json
+import shutil
+import subprocess
+import sys
 
+import yaml
+
+from autograder.course import Course
 from autograder.grading.mistakes import defining_cell
 from autograder.intake import read_cells
 from autograder.submission import Cell
+from autograder.term import starters
 
 
 def solution(course, assignment="01_cells"):
@@ -48,3 +55,23 @@ def hand_in(folder, student, cells, name="work.ipynb"):
 def lost_marks(verdict):
     """The exercises without full marks, each with its status."""
     return {k: r.status.value for k, r in verdict.exercises.items() if r.score < r.max_score}
+
+
+def small_course(course, folder, assignments=("01_cells",), **settings):
+    """A copy of the course with only some assignments, and with top-level settings replaced."""
+    config = yaml.safe_load((course.root / "grading.yml").read_bytes()) | settings
+    config["assignments"] = {name: config["assignments"][name] for name in assignments}
+    litter = shutil.ignore_patterns("__pycache__")
+    parts = [f"{p}/{a}" for p in ("solutions", "tests/hidden", "tests/public") for a in assignments]
+    for part in ["tests/toolkit", *parts]:
+        shutil.copytree(course.root / part, folder / part, ignore=litter)
+    (folder / "grading.yml").write_text(yaml.safe_dump(config, sort_keys=False), encoding="utf-8")
+    copy = Course.load(folder)
+    starters.refresh(copy, list(assignments))
+    return copy
+
+
+def run(*arguments, **options):
+    """Run the command line as a user would."""
+    command = [sys.executable, "-m", "autograder", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", check=False, **options)

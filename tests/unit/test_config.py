@@ -1,0 +1,55 @@
+import pytest
+
+from autograder.config import parse_config
+from autograder.errors import UserError
+
+CONFIG = """\
+course_id: sample
+title: पाठ्यक्रम
+seeds: {hidden: 7, public: 1}
+timezone: Asia/Kolkata
+assignments:
+  01_a:
+    title: A
+    notebook: a.ipynb
+    due: 2027-01-15 18:00
+    exercises:
+      f: {points: 2}
+      g: {points: 3, requires: [f]}
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("points: 2", "points: -2", "assignments.01_a.exercises.f.points"),
+        ("points: 2", "points: two", "assignments.01_a.exercises.f.points"),
+        ("points: 2", "points: yes", "assignments.01_a.exercises.f.points"),
+        ("points: 2", "points: .nan", "assignments.01_a.exercises.f.points"),
+        ("points: 2", "pionts: 2", "f.pionts: no such key"),
+        ("[f]", "[h]", "exercises.g.requires: no exercise here is 'h'"),
+        ("points: 2", "points: 2, requires: [g]", "is a circle"),
+        ("      g:", "      f:", "line 12: f appears twice"),
+        ("Asia/Kolkata", "India", "timezone"),
+        ("2027-01-15 18:00", "01/02/2027", "assignments.01_a.due"),
+        ("2027-01-15 18:00", "20270115", "assignments.01_a.due"),
+        ("2027-01-15 18:00", "2027-02-30", "assignments.01_a.due"),
+        ("a.ipynb", "../a.ipynb", "assignments.01_a.notebook"),
+        ("  01_a", "\t01_a", "line 6"),
+        ("course_id: sample", "format: 2\ncourse_id: sample", "format"),
+    ],
+)
+def test_a_bad_value_names_its_key(old, new, message):
+    with pytest.raises(UserError, match=message):
+        parse_config(CONFIG.replace(old, new).encode())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_as_windows_saves_it(encoding):
+    saved = CONFIG.replace("\n", "\r\n").encode(encoding)
+    assert parse_config(saved) == parse_config(CONFIG.encode())
+
+
+def test_a_due_day_lasts_until_midnight():
+    config = parse_config(CONFIG.replace(" 18:00", "").encode())
+    assert config.assignments["01_a"].due.isoformat() == "2027-01-15T23:59:59"
