@@ -1,0 +1,33 @@
+from pathlib import Path
+
+import click
+
+from autograder import batch, terminal
+from autograder.commands import FOLDER, course_option, jobs_option
+from autograder.course import Course
+from autograder.worker.sandbox import best_available
+
+
+@click.command("demo")
+@click.option(
+    "--out", type=FOLDER, default="demo", show_default=True, help="A new folder, or a demo's."
+)
+@jobs_option
+@course_option
+def command(out: Path, jobs: int | None, course: Course) -> None:
+    """Build a sample class, from perfect to blank, and grade it."""
+    from autograder import demo  # It imports nbgrader, which --help should not wait for.
+
+    submissions = demo.write_class(course, out)
+    click.echo(f"Grading {len(demo.STUDENTS)} sample students, whose work is in {submissions}.")
+    with terminal.progress_bar() as progress:
+        done = batch.grade(
+            course, [submissions], out, jobs=jobs, sandbox=best_available(), progress=progress
+        )
+    terminal.summarise(done, out)
+    if done.faults:
+        raise click.ClickException(
+            f"The grader failed on {done.faults} notebook(s). `autograder verify` says why."
+        )
+    click.echo(f"\nOpen {(out / 'report.html').resolve().as_uri()}")
+    click.echo("For your own class: autograder grade FOLDER --out grades")

@@ -1,0 +1,140 @@
+"""The class report, report.html: what to teach again, and whom to talk to."""
+
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from autograder.course import Course
+from autograder.reports.pages import template
+from autograder.results import ExerciseResult, State, Status, StudentResult
+from autograder.similarity import Listing, Pair
+
+MOST_NAMES = 100  # In one list, which keeps the page small for any class.
+_MOST_LINES = 40  # Of one statement.
+_MOST_STATEMENTS = 4  # Of one pair.
+_BANDS = 10
+
+
+class Rate(NamedTuple):
+    exercise: str
+    passed: int
+    wrong: int
+    blank: int
+
+    @property
+    def total(self) -> int:
+        return self.passed + self.wrong + self.blank
+
+
+class Group(NamedTuple):
+    """Students who went wrong in one way."""
+
+    exercise: str
+    example: ExerciseResult
+    students: list[StudentResult]
+
+
+@dataclass
+class Section:
+    """One assignment."""
+
+    id: str
+    title: str
+    students: dict[State, list[StudentResult]]
+    out_of: float
+    median: float | None
+    bands: list[int]  # How many scored in each tenth of the points.
+    pending: int
+    rates: list[Rate]
+    named: list[Group]
+    unnamed: list[Group]
+    pairs: Sequence[Pair] | None  # None if no comparison was made.
+
+
+def render(
+    course: Course, results: Sequence[StudentResult], pairs: Mapping[str, Sequence[Pair]]
+) -> str:
+    results = sorted(results, key=lambda result: result.student)
+    active = [a for a in course.select() if any(result.handed_in(a) for result in results)]
+    return template("overview.html").render(
+        config=course.config,
+        everyone={result.student: result for result in results},
+        flagged=[result for result in results if result.flags],
+        sections=[_section(course, a, results, pairs.get(a)) for a in active],
+        idle=[a for a in course.select() if a not in active],
+        State=State,
+        most_names=MOST_NAMES,
+        most_statements=_MOST_STATEMENTS,
+        excerpt=_excerpt,
+    )
+
+
+def _section(
+    course: Course, assignment: str, results: Sequence[StudentResult], pairs: Sequence[Pair] | None
+) -> Section:
+    spec = course.config.assignments[assignment]
+    students: dict[State, list[StudentResult]] = {state: [] for state in State}
+    for result in results:
+        students[result.standing(assignment)].append(result)
+    graded = students[State.GRADED]
+    # Written answers are left out, so that marking half of them does not split the class in two.
+    scores = [sum(e.score for e in result.exercises_of(assignment).values()) for result in graded]
+    out_of = sum(exercise.points for exercise in spec.exercises.values())
+    bands = Counter(
+        max(0, min(int(round(_BANDS * score / (out_of or 1), 6)), _BANDS - 1)) for score in scores
+    )
+    ran = [result for result in results if result.total(assignment) is not None]
+    groups = sorted(_groups(ran, assignment), key=lambda group: -len(group.students))
+    return Section(
+        id=assignment,
+        title=spec.title,
+        students=students,
+        out_of=out_of,
+        median=statistics.median(scores) if scores else None,
+        bands=[bands[band] for band in range(_BANDS)],
+        pending=sum(len(result.pending(assignment)) for result in results),
+        rates=[rate for name in spec.exercises if (rate := _rate(ran, name)).total],
+        named=[group for group in groups if group.example.mistake],
+        unnamed=[g for g in groups if not g.example.mistake and len(g.students) > 1],
+        pairs=pairs,
+    )
+
+
+def _passed(exercise: ExerciseResult) -> bool:
+    if exercise.auto_score is None:
+        return exercise.status is Status.PASSED
+    return exercise.score >= exercise.max_score  # A TA's override counts.
+
+
+def _rate(results: Sequence[StudentResult], name: str) -> Rate:
+    settled = [e for r in results if (e := r.exercises.get(name)) and not e.unsettled]
+    passed = sum(map(_passed, settled))
+    blank = sum(e.status is Status.NOT_ATTEMPTED and not _passed(e) for e in settled)
+    return Rate(name, passed, len(settled) - passed - blank, blank)
+
+
+def _groups(results: Sequence[StudentResult], assignment: str) -> Iterator[Group]:
+    found = defaultdict(list)
+    for result in results:
+        for name, exercise in result.exercises_of(assignment).items():
+            # An answer that was stopped has no outputs to have in common.
+            signature = exercise.signature if exercise.status is Status.FAILED else None
+            if (cause := exercise.mistake or signature) and not _passed(exercise):
+                found[name, cause].append(result)
+    for (name, _), students in found.items():
+        yield Group(name, students[0].exercises[name], students)
+
+
+def _excerpt(listing: Listing) -> Listing:
+    """The matching lines, the first line and their neighbours."""
+    marked = [number for number, (_, matches) in enumerate(listing) if matches]
+    kept = sorted({0, *(n + step for n in marked for step in (-1, 0, 1))} - {-1, len(listing)})
+    lines: Listing = []
+    for before, number in zip([-1, *kept], kept[:_MOST_LINES], strict=False):
+        if number > before + 1:
+            lines.append(("    ⋮", False))
+        text, matches = listing[number]
+        lines.append((text if len(text) <= 160 else text[:160] + "…", matches))
+    return lines + [("    ⋮", False)] * (kept[:_MOST_LINES][-1] < len(listing) - 1)

@@ -1,0 +1,305 @@
+"""Find pairs of students whose answers share code that is rare in the class. No score changes.
+
+An answer's syntax tree becomes tokens without names, comments or docstrings, and copydetect winnows
+the hashes of their runs into fingerprints. Right answers to a short exercise look alike, so a
+fingerprint counts for less the more students have it.
+"""
+
+import ast
+import builtins
+import json
+import math
+import sqlite3
+import sys
+import warnings
+import zlib
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from functools import cache, lru_cache
+from importlib import import_module
+from importlib.util import find_spec, module_from_spec
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from autograder.course import Course
+from autograder.grading.snapshot import digest
+from autograder.intake import read_cells
+from autograder.results import StudentResult
+from autograder.slicing import Need, slice_notebook
+from autograder.submission import Cell, Handin
+
+_FILE = "similarity-1.db"  # A change to the tokens or the thresholds needs a new number.
+_RUN = 12  # Tokens in a fingerprint: about one line.
+_WINDOW = 3  # Any shared stretch of _RUN + _WINDOW - 1 tokens gives a shared fingerprint.
+_SMALL_GROUP = 5  # Code is common once more students than this, and than a fifth, have it.
+_LEAST_WEIGHT = 20  # In fingerprints that only the two have.
+_LEAST_SHARE = 0.6
+_MOST_LOOKUPS = 400  # In the index, for one student, so that the cost does not grow with the class.
+_MOST_CHARACTERS = 50_000  # Of one notebook's answers.
+SHOWN = 20  # The pairs of an assignment that come with their code.
+
+_BUILTINS = frozenset(vars(builtins)) - {"_"}
+_UNTELLING = {"ctx", "annotation", "returns", "type_comment"}
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS answers (
+    assignment TEXT, code_digest TEXT, prints BLOB, sources BLOB,
+    PRIMARY KEY (assignment, code_digest)
+);
+CREATE TABLE IF NOT EXISTS pairs (assignment TEXT PRIMARY KEY, key TEXT, json TEXT);
+"""
+
+Listing = list[tuple[str, bool]]  # Lines of code, each with whether it is part of the match.
+
+
+class Pair(NamedTuple):
+    first: str
+    second: str
+    share: float  # Of the rare code of whichever has less.
+    code: list[tuple[Listing, Listing]] = []  # Matching statements, side by side.
+
+
+_PAIRS = TypeAdapter(list[Pair])
+
+
+def find(
+    course: Course, results: Sequence[StudentResult], handins: Sequence[Handin], folder: Path
+) -> dict[str, list[Pair]]:
+    """By assignment, the closest first. `folder` keeps the answers of earlier runs."""
+    try:
+        return _find(course, results, handins, folder / _FILE)
+    except sqlite3.DatabaseError as error:
+        print(
+            f"Similarity was skipped: {folder / _FILE} cannot be used ({error}). "
+            "Delete it, and grade every download again.",
+            file=sys.stderr,
+        )
+        return {}
+
+
+def _find(
+    course: Course, results: Sequence[StudentResult], handins: Sequence[Handin], path: Path
+) -> dict[str, list[Pair]]:
+    submissions = {handin.student: handin.submissions for handin in handins}
+    found = {}
+    with closing(sqlite3.connect(path)) as database, database:
+        database.executescript(_SCHEMA)
+        for assignment, spec in course.config.assignments.items():
+            query = "SELECT code_digest FROM answers WHERE assignment = ?"
+            known = {code for (code,) in database.execute(query, [assignment])}
+            codes = {}
+            for result in results:
+                entry = result.assignments.get(assignment)
+                if not (entry and (code := entry.code_digest)):
+                    continue
+                new = submissions.get(result.student, {}).get(assignment)
+                # With --assignment, a download may hold a newer notebook than the one graded.
+                if code not in known and new and code == _code_digest(new.cells):
+                    sources = answers(new.cells, spec.exercises)
+                    prints = array("I", fingerprints(sources)).tobytes()
+                    row = assignment, code, prints, zlib.compress(json.dumps(sources).encode(), 1)
+                    database.execute("INSERT INTO answers VALUES (?, ?, ?, ?)", row)
+                    known.add(code)
+                if code in known:
+                    codes[result.student] = code
+            if len(codes) > 1:
+                found[assignment] = _stored_pairs(database, course, assignment, codes)
+    return found
+
+
+def _code_digest(cells: Sequence[Cell]) -> str:
+    return digest(part for cell in cells for part in cell[:2])
+
+
+def _stored_pairs(
+    database: sqlite3.Connection, course: Course, assignment: str, codes: Mapping[str, str]
+) -> list[Pair]:
+    starter, solution = (
+        read_cells(path.read_bytes(), path.name) if path.is_file() else ()
+        for path in (course.starter(assignment), course.solution(assignment))
+    )
+    key = digest([json.dumps(codes), _code_digest(starter), _code_digest(solution)])
+    query = "SELECT json FROM pairs WHERE assignment = ? AND key = ?"
+    if row := database.execute(query, [assignment, key]).fetchone():
+        return _PAIRS.validate_python(json.loads(row[0]))
+
+    def stored(column: str, student: str) -> bytes:
+        query = f"SELECT {column} FROM answers WHERE assignment = ? AND code_digest = ?"
+        return database.execute(query, [assignment, codes[student]]).fetchone()[0]
+
+    names = course.config.assignments[assignment].exercises
+    prints = {student: array("I", stored("prints", student)) for student in codes}
+    given = _every_run(cell.source for cell in starter if cell.kind == "code")
+    weights = _weights(prints.values(), given, obvious=_every_run(answers(solution, names)))
+    pairs = _closest(prints, weights)
+    for index, pair in enumerate(pairs[:SHOWN]):
+        left, right = (json.loads(zlib.decompress(stored("sources", s))) for s in pair[:2])
+        shared = weights.keys() & prints[pair.first] & set(prints[pair.second])
+        pairs[index] = pair._replace(code=_side_by_side(left, right, shared))
+    database.execute("REPLACE INTO pairs VALUES (?, ?, ?)", [assignment, key, json.dumps(pairs)])
+    return pairs
+
+
+def answers(cells: Sequence[Cell], names: Collection[str]) -> list[str]:
+    """The statements that grading runs for these exercises, without the imports."""
+    room = _MOST_CHARACTERS
+    sources = []
+    for _, statement, need in slice_notebook(cells, names).steps:
+        if need is Need.NEEDED and not statement.is_stub and len(statement.source) <= room:
+            room -= len(statement.source)
+            sources.append(statement.source)
+    return sources
+
+
+def fingerprints(sources: Iterable[str]) -> set[int]:
+    return set().union(*map(_winnowed, sources))
+
+
+@lru_cache(maxsize=2048)
+def _winnowed(source: str) -> list[int]:
+    hashes = _hashes(_tokens(source)[0])
+    if len(hashes) < _WINDOW:
+        return hashes
+    return _winnow()(np.array(hashes), _WINDOW, remove_duplicates=False)[0].tolist()
+
+
+@cache
+def _winnow() -> Callable[..., Any]:
+    """copydetect's __init__ imports pyplot. Under a second name, utils loads without it."""
+    spec = find_spec("copydetect")
+    assert spec
+    sys.modules["_copydetect"] = module_from_spec(spec)
+    return import_module("_copydetect.utils").winnow
+
+
+def _every_run(sources: Iterable[str]) -> set[int]:
+    return {value for source in sources for value in _hashes(_tokens(source)[0])}
+
+
+def _hashes(tokens: Sequence[str]) -> list[int]:
+    """copydetect's own hashes differ from one process to the next, so they cannot be stored."""
+    data = b"".join(map(_token_bytes, tokens))
+    return [zlib.crc32(data[i : i + 4 * _RUN]) for i in range(0, len(data) - 4 * _RUN + 1, 4)]
+
+
+@lru_cache(maxsize=4096)
+def _token_bytes(token: str) -> bytes:
+    return zlib.crc32(token.encode()).to_bytes(4)
+
+
+def _tokens(source: str) -> tuple[list[str], list[int]]:
+    """The syntax tree in reading order, without the names that a student chose; and their lines."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            stack: list[Any] = ast.parse(source).body[::-1]
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return [], []
+    tokens, lines = [], []
+    line = 1
+    while stack:
+        node = stack.pop()
+        kind = type(node)
+        if kind is ast.Name:
+            token = node.id if node.id in _BUILTINS else "name"
+        elif kind is ast.Constant:
+            # repr refuses an integer of thousands of digits.
+            token = hex(node.value) if type(node.value) is int else ascii(node.value)
+        elif not isinstance(node, ast.AST) or kind is ast.arguments or _is_docstring(node):
+            continue
+        else:
+            token = node.attr if kind is ast.Attribute else kind.__name__
+            for field in _fields(kind):
+                value = getattr(node, field)
+                if type(value) is list:
+                    stack += value[::-1]
+                else:
+                    stack.append(value)
+        line = getattr(node, "lineno", line)
+        tokens.append(token)
+        lines.append(line)
+    return tokens, lines
+
+
+def _is_docstring(node: ast.AST) -> bool:
+    return type(node) is ast.Expr and type(node.value) is ast.Constant
+
+
+@cache
+def _fields(kind: type[ast.AST]) -> list[str]:
+    return [field for field in reversed(kind._fields) if field not in _UNTELLING]
+
+
+def _weights(
+    prints: Collection[Iterable[int]], given: set[int], obvious: set[int]
+) -> dict[int, float]:
+    """1 for what one or two students have, falling to 0 for what is common."""
+    holders: Counter[int] = Counter()
+    for own in prints:
+        holders.update(own)
+    # A small class cannot show what is common, but the solution shows one obvious way.
+    holders.update(dict.fromkeys(obvious, _SMALL_GROUP))
+    common = max(_SMALL_GROUP, len(prints) // 5) + 1
+    return {
+        value: math.log(common / max(count, 2), common / 2)
+        for value, count in holders.items()
+        if count < common and value not in given
+    }
+
+
+def _closest(prints: Mapping[str, Iterable[int]], weights: Mapping[int, float]) -> list[Pair]:
+    """Each student's best match, if it is close. A group of n copies makes fewer than n pairs."""
+    rare = {student: [v for v in own if v in weights] for student, own in sorted(prints.items())}
+    totals = {student: math.fsum(map(weights.__getitem__, own)) for student, own in rare.items()}
+    rare = {student: own for student, own in rare.items() if totals[student] >= _LEAST_WEIGHT}
+    index = defaultdict(list)
+    for student, own in rare.items():
+        for value in own:
+            index[value].append(student)
+
+    found = {}
+    for student, own in rare.items():
+        mine = set(own)
+        matches = []
+        for other in _candidates(student, [index[value] for value in sorted(own)]):
+            weight = math.fsum(map(weights.__getitem__, mine.intersection(rare[other])))
+            share = weight / min(totals[student], totals[other])
+            if weight >= _LEAST_WEIGHT and share >= _LEAST_SHARE:
+                matches.append((-weight, Pair(*sorted([student, other]), round(share, 2))))
+        if matches:
+            rank, pair = min(matches)
+            found[pair[:2]] = (-pair.share, rank, pair)
+    return [pair for *_, pair in sorted(found.values())]
+
+
+def _candidates(student: str, holders: Iterable[list[str]]) -> Iterator[str]:
+    """The few others who have the most of this student's rarest fingerprints."""
+    seen: list[str] = []
+    for students in sorted(holders, key=len):
+        if len(students) > 1:
+            seen += students[: _MOST_LOOKUPS - len(seen)]
+    return (other for other, _ in Counter(seen).most_common(4) if other != student)
+
+
+def _side_by_side(
+    left: Sequence[str], right: Sequence[str], shared: set[int]
+) -> list[tuple[Listing, Listing]]:
+    rows = []
+    theirs = {source: shared.intersection(_winnowed(source)) for source in right}
+    for source in dict.fromkeys(left):
+        mine = set(_winnowed(source))
+        count, match = max((len(mine & values), other) for other, values in theirs.items())
+        if count:
+            both = mine & theirs[match]
+            rows.append((-count, _listing(source, both), _listing(match, both)))
+    return [(first, second) for _, first, second in sorted(rows)]
+
+
+def _listing(source: str, shared: set[int]) -> Listing:
+    tokens, lines = _tokens(source)
+    starts = (i for i, value in enumerate(_hashes(tokens)) if value in shared)
+    marked = {line for start in starts for line in lines[start : start + _RUN]}
+    return [(text, number in marked) for number, text in enumerate(source.split("\n"), 1)]
