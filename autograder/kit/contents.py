@@ -135,7 +135,8 @@ def _requirements(course: Course, assignments: Sequence[str], used: str) -> byte
     imported = set(_IMPORT.findall(used)) - everywhere - {"autograder"}
     imported |= {name for a in assignments for name in course.config.assignments[a].preload}
     providers = metadata.packages_distributions()
-    names = {*_ALWAYS, *(name.lower() for m in imported for name in providers.get(m, ()))}
+    found = (name for module in imported for name in providers.get(module, ()))
+    names = {*_ALWAYS, *(name.lower().replace("_", "-") for name in found)}
     lines = []
     for name in sorted(names):
         version = metadata.version(name)
