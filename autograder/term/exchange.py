@@ -22,13 +22,19 @@ class ReleaseAssignment(default.ExchangeReleaseAssignment):
 
 class Collect(default.ExchangeCollect):
     def do_copy(self, src: str, dest: str, log: object = None) -> None:
-        """Leave out the kit, and links, which a student could point at the solutions."""
-        litter = shutil.ignore_patterns("kit", "kit.zip", *self.coursedir.ignore)
+        """Leave out links, which a student could point at the solutions, and the kit's code."""
+        litter = shutil.ignore_patterns("kit.zip", *self.coursedir.ignore)
+
+        def wanted(path: Path) -> bool:
+            if path.is_symlink():
+                return False
+            if not path.is_file():
+                return path.is_dir()
+            # The kit has a copy of the notebook, and that may be the one they worked in.
+            return path.suffix == ".ipynb" or not path.is_relative_to(Path(src, "kit"))
 
         def skipped(folder: str, names: list[str]) -> set[str]:
-            paths = [Path(folder, name) for name in names]
-            odd = [p for p in paths if p.is_symlink() or not (p.is_file() or p.is_dir())]
-            return litter(folder, names) | {path.name for path in odd}
+            return litter(folder, names) | {n for n in names if not wanted(Path(folder, n))}
 
         if Path(src).is_symlink() or self.get_size(src) > 1000 * self.coursedir.max_dir_size:
             limit = self.coursedir.max_dir_size // 1000

@@ -138,8 +138,8 @@ def test_the_whole_term(course, tmp_path):
     (term.root / "extensions.csv").write_text(extension, encoding="utf-8")
 
     term.run(f"nbgrader collect {ID}")
-    collected = {path.name for path in term.out.glob(f"submitted/*/{ID}/*")}
-    assert not collected & {"kit", "kit.zip"}
+    collected = {path.suffix for path in term.out.glob("submitted/**/*") if path.is_file()}
+    assert collected == {".ipynb", ".txt"}
     assert not (term.out / f"submitted/ben/{ID}/cells.ipynb").exists()
     term.run(f"nbgrader autograde {ID}")
     assert term.exported() == {"asha": ("88.0", "marks pending"), "ben": ("73.0", "marks pending")}
