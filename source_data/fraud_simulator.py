@@ -16,12 +16,15 @@ import numpy as np
 
 COLUMNS = ("rupees", "hour", "minutes_since_last", "km_from_home", "online", "resellable")
 SHORTEST, LONGEST = 4, 20
-# Real fraud is far rarer. Like a bank's training sample, this keeps few of the genuine cards.
-FRAUD_SHARE = 0.2
 
 
-def simulate(cards: int, seed: int) -> tuple[list[np.ndarray], np.ndarray]:
-    """Return `cards` histories, each of shape (T, 6) with its own T, and their 0/1 labels."""
+def simulate(
+    cards: int, seed: int, fraud_share: float = 0.2
+) -> tuple[list[np.ndarray], np.ndarray]:
+    """Return `cards` histories, each of shape (T, 6) with its own T, and their 0/1 labels.
+
+    Real fraud is far rarer than `fraud_share`: this is a sample that keeps few genuine cards.
+    """
     rng = np.random.default_rng(seed)
     shape = (cards, LONGEST)
 
@@ -53,7 +56,7 @@ def simulate(cards: int, seed: int) -> tuple[list[np.ndarray], np.ndarray]:
     quick = np.where(spree, (since_spree < 2) & chance(0.7), quick)
 
     # The thieves. Labels, kinds and lengths are drawn for each card independently.
-    labels = rng.random(cards) < FRAUD_SHARE
+    labels = rng.random(cards) < fraud_share
     stolen, testing, takeover = rng.multinomial(1, [0.35, 0.25, 0.4], cards).T[..., None] == 1
     run = rng.integers(1, 4, (cards, 1)) + testing
     fraud = labels[:, None] & (steps_left < run)

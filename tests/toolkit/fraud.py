@@ -9,7 +9,7 @@ from fraud_simulator import simulate
 from autograder.testing import Failure, as_array, assert_close, assert_shape, assert_unchanged
 from toolkit.fraud_probe import seeded
 
-CARDS = 6000
+TRAINING_CARDS, NEW_CARDS = 6000, 8000
 RECALL_PERCENT = 90
 # The false alarms allowed, in per cent, and what to try if this is the first band missed.
 BANDS = {
@@ -83,24 +83,28 @@ def assert_default_recall(student: Any, labels: np.ndarray, scores: np.ndarray) 
 @lru_cache(maxsize=2)
 def _problem(seed: int) -> tuple[tuple[Any, ...], np.ndarray]:
     """The arguments of `fraud_scores`, and the new cards' labels, which it never gets."""
-    cards, labels = simulate(2 * CARDS, seed)
-    return (cards[:CARDS], labels[:CARDS], cards[CARDS:]), labels[CARDS:]
+    # The frauds set the threshold, so having more of them takes most of the luck out of a band.
+    new_cards, new_labels = simulate(NEW_CARDS, 2 * seed + 1, fraud_share=0.5)
+    return (*simulate(TRAINING_CARDS, 2 * seed), new_cards), new_labels
 
 
 def assert_scores_are_usable(student: Any, seed: int) -> None:
     result = student.probe(seeded, *_problem(seed)[0])
     _scores(result)
-    assert_shape(result, (CARDS,), "The result", "M")
+    assert_shape(result, (NEW_CARDS,), "The result", "M")
     assert_unchanged(student)
 
 
 def _scores(result: Any) -> np.ndarray:
     scores = as_array(result, "The result").astype(float)
-    if scores.shape == (CARDS, 2):
+    if scores.shape == (NEW_CARDS, 2):
         hint = "predict_proba gives a column for each class. Return only the one for fraud."
         raise Failure("There are two scores for each card.", hint, mistake="both-classes")
+    if len(np.atleast_1d(scores)) == TRAINING_CARDS:
+        hint = "Train on histories, but score new_histories."
+        raise Failure("There is a score for each training card.", hint, mistake="scores-old-cards")
     # Keras's (M, 1) is charged once, for its shape, and still earns its bands.
-    scores = assert_shape(scores.squeeze(), (CARDS,), "The result", "M")
+    scores = assert_shape(scores.squeeze(), (NEW_CARDS,), "The result", "M")
     if not np.isfinite(scores).all():
         hint = "Look for the log of 0, the mean of no rows, or a division by a spread of 0."
         raise Failure("Some scores are NaN or infinite.", hint, mistake="scores-not-finite")

@@ -92,4 +92,6 @@ fraud_scores:
   scores-reversed:
     body: "return np.array([-card[-1, 0] for card in new_histories])"
   no-better-than-chance:
+    body: "return np.sort([card[-1, 0] for card in new_histories])"
+  scores-old-cards:
     body: "return np.array([card[-1, 0] for card in histories])"
