@@ -132,6 +132,8 @@ def compare_tagging(student, reference, sentence, vocabulary, tag_names, max_len
 
 def compare_scores(student, reference, truth, guess):
     args = tags(truth), tags(guess)
+    if list(map(len, args[0])) != list(map(len, args[1])):
+        raise ValueError(f"{truth} and {guess} are not tags for the same sentences")
     result, expected = student.entity_f1(*args), np.array(reference.entity_f1(*args))
     names = "precision recall f1"
     scores = unpack(result.tolist() if isinstance(result, np.ndarray) else result, names)
