@@ -3,7 +3,7 @@
 import ast
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -132,9 +132,9 @@ def _showcase(lesson: _Lesson) -> dict[Path, bytes]:
     # The answer is worked out, and never returned.
     unreturned = {leaves[0]: re.sub(r"(?m)^    return ", "    result = ", right[leaves[0]])}
     endless = {leaves[-1]: lesson.making(leaves[-1], Mistake(body="while True:\n    pass\n"))}
-    own = right | lesson.slips(slice(0, None, 2), choice=1)
+    own = right | lesson.slips(slice(1, None, 2), choice=1)
     call = r"\g<0>    show_sizes(**locals())\n"
-    own[quick[0]] = f"{_OWN_HELPER}\n\n{_MARKER.sub(call, own[quick[0]], count=1)}"
+    own[quick[0]] = f"{_OWN_HELPER}\n\n{_MARKER.sub(call, right[quick[0]], count=1)}"
     files = lesson.files(
         {
             perfect: right,
@@ -168,7 +168,7 @@ def _disguised(source: str) -> str:
     """The same code, with new variable names and layout, and other comments."""
     with suppress(SyntaxError):
         tree = ast.parse(source)
-        fresh: Iterator[str] = (f"my_{number}" for number in count(1))
+        fresh = (f"my_{number}" for number in count(1))
         for function in (node for node in tree.body if isinstance(node, ast.FunctionDef)):
             nodes = list(ast.walk(function))
             variables = [node for node in nodes if isinstance(node, ast.Name)]

@@ -15,7 +15,7 @@ import warnings
 import zlib
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import closing
 from functools import cache, lru_cache
 from importlib import import_module
@@ -33,12 +33,13 @@ from autograder.results import StudentResult
 from autograder.slicing import Need, slice_notebook
 from autograder.submission import Cell, Handin
 
-_FILE = "similarity-1.db"  # A change to the tokens or the thresholds needs a new number.
-_RUN = 12  # Tokens in a fingerprint: about one line.
+_FILE = "similarity-2.db"  # A change to the tokens or the thresholds needs a new number.
+_RUN = 12  # Tokens in a fingerprint. A shorter statement is one fingerprint.
 _WINDOW = 3  # Any shared stretch of _RUN + _WINDOW - 1 tokens gives a shared fingerprint.
 _SMALL_GROUP = 5  # Code is common once more students than this, and than a fifth, have it.
-_LEAST_WEIGHT = 20  # In fingerprints that only the two have.
-_LEAST_SHARE = 0.6
+# A pair shares nearly all of a little rare code, or a good part of a lot. Each rule is a weight,
+# in fingerprints that only the two have, and a share.
+_RULES = ((8, 0.85), (40, 0.4))
 _MOST_LOOKUPS = 400  # In the index, for one student, so that the cost does not grow with the class.
 _MOST_CHARACTERS = 50_000  # Of one notebook's answers.
 SHOWN = 20  # The pairs of an assignment that come with their code.
@@ -53,13 +54,14 @@ CREATE TABLE IF NOT EXISTS answers (
 CREATE TABLE IF NOT EXISTS pairs (assignment TEXT PRIMARY KEY, key TEXT, json TEXT);
 """
 
+Tokens = tuple[str, ...]
 Listing = list[tuple[str, bool]]  # Lines of code, each with whether it is part of the match.
 
 
 class Pair(NamedTuple):
     first: str
     second: str
-    share: float  # Of the rare code of whichever has less.
+    share: float  # Of the rare code of whichever has more.
     code: list[tuple[Listing, Listing]] = []  # Matching statements, side by side.
 
 
@@ -156,13 +158,18 @@ def answers(cells: Sequence[Cell], names: Collection[str]) -> list[str]:
 
 
 def fingerprints(sources: Iterable[str]) -> set[int]:
-    return set().union(*map(_winnowed, sources))
+    return set().union(*map(_prints_of, sources))
 
 
 @lru_cache(maxsize=2048)
-def _winnowed(source: str) -> list[int]:
-    hashes = _hashes(_tokens(source)[0])
-    if len(hashes) < _WINDOW:
+def _prints_of(source: str) -> frozenset[int]:
+    return frozenset().union(*(_winnowed(tokens) for tokens, _ in _statements(source)))
+
+
+@lru_cache(maxsize=8192)
+def _winnowed(tokens: Tokens) -> list[int]:
+    hashes = _hashes(tokens)
+    if len(hashes) <= _WINDOW:
         return hashes
     return _winnow()(np.array(hashes), _WINDOW, remove_duplicates=False)[0].tolist()
 
@@ -177,51 +184,52 @@ def _winnow() -> Callable[..., Any]:
 
 
 def _every_run(sources: Iterable[str]) -> set[int]:
-    return {value for source in sources for value in _hashes(_tokens(source)[0])}
+    return {v for source in sources for tokens, _ in _statements(source) for v in _hashes(tokens)}
 
 
-def _hashes(tokens: Sequence[str]) -> list[int]:
+def _hashes(tokens: Tokens) -> list[int]:
     """copydetect's own hashes differ from one process to the next, so they cannot be stored."""
-    data = b"".join(map(_token_bytes, tokens))
-    return [zlib.crc32(data[i : i + 4 * _RUN]) for i in range(0, len(data) - 4 * _RUN + 1, 4)]
+    starts = range(max(1, len(tokens) - _RUN + 1))
+    return [zlib.crc32(" ".join(tokens[i : i + _RUN]).encode()) for i in starts]
 
 
-@lru_cache(maxsize=4096)
-def _token_bytes(token: str) -> bytes:
-    return zlib.crc32(token.encode()).to_bytes(4)
-
-
-def _tokens(source: str) -> tuple[list[str], list[int]]:
-    """The syntax tree in reading order, without the names that a student chose; and their lines."""
+def _statements(source: str) -> Iterator[tuple[Tokens, range]]:
+    """Each statement's tokens and lines. No run spans two, so their order does not matter."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            stack: list[Any] = ast.parse(source).body[::-1]
+            pending = ast.parse(source).body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return [], []
-    tokens, lines = [], []
-    line = 1
+        return
+    while pending:
+        statement = pending.pop()
+        if not _is_docstring(statement):
+            inner: list[ast.stmt] = []
+            tokens = _tokens(statement, inner)
+            end = inner[0].lineno if inner else (statement.end_lineno or 0) + 1
+            yield tokens, range(statement.lineno, max(end, statement.lineno + 1))
+            pending += inner
+
+
+def _tokens(statement: ast.stmt, inner: list[ast.stmt]) -> Tokens:
+    """Its syntax tree, without the names that a student chose. Nested statements go to `inner`."""
+    tokens = []
+    stack: list[Any] = [statement]
     while stack:
         node = stack.pop()
         kind = type(node)
         if kind is ast.Name:
-            token = node.id if node.id in _BUILTINS else "name"
+            tokens.append(node.id if node.id in _BUILTINS else "name")
         elif kind is ast.Constant:
             # repr refuses an integer of thousands of digits.
-            token = hex(node.value) if type(node.value) is int else ascii(node.value)
-        elif not isinstance(node, ast.AST) or kind is ast.arguments or _is_docstring(node):
-            continue
-        else:
-            token = node.attr if kind is ast.Attribute else kind.__name__
-            for field in _fields(kind):
-                value = getattr(node, field)
-                if type(value) is list:
-                    stack += value[::-1]
-                else:
-                    stack.append(value)
-        line = getattr(node, "lineno", line)
-        tokens.append(token)
-        lines.append(line)
-    return tokens, lines
+            tokens.append(hex(node.value) if type(node.value) is int else ascii(node.value))
+        elif kind is list:
+            stack += node[::-1]
+        elif tokens and isinstance(node, ast.stmt):
+            inner.append(node)
+        elif isinstance(node, ast.AST):
+            tokens.append(node.attr if kind is ast.Attribute else kind.__name__)
+            stack += [getattr(node, field) for field in _fields(kind)]
+    return tuple(tokens)
 
 
 def _is_docstring(node: ast.AST) -> bool:
@@ -230,7 +238,8 @@ def _is_docstring(node: ast.AST) -> bool:
 
 @cache
 def _fields(kind: type[ast.AST]) -> list[str]:
-    return [field for field in reversed(kind._fields) if field not in _UNTELLING]
+    fields = () if kind is ast.arguments else kind._fields  # The starter gives the signature.
+    return [field for field in reversed(fields) if field not in _UNTELLING]
 
 
 def _weights(
@@ -254,7 +263,7 @@ def _closest(prints: Mapping[str, Iterable[int]], weights: Mapping[int, float]) 
     """Each student's best match, if it is close. A group of n copies makes fewer than n pairs."""
     rare = {student: [v for v in own if v in weights] for student, own in sorted(prints.items())}
     totals = {student: math.fsum(map(weights.__getitem__, own)) for student, own in rare.items()}
-    rare = {student: own for student, own in rare.items() if totals[student] >= _LEAST_WEIGHT}
+    rare = {student: own for student, own in rare.items() if totals[student] >= _RULES[0][0]}
     index = defaultdict(list)
     for student, own in rare.items():
         for value in own:
@@ -266,8 +275,8 @@ def _closest(prints: Mapping[str, Iterable[int]], weights: Mapping[int, float]) 
         matches = []
         for other in _candidates(student, [index[value] for value in sorted(own)]):
             weight = math.fsum(map(weights.__getitem__, mine.intersection(rare[other])))
-            share = weight / min(totals[student], totals[other])
-            if weight >= _LEAST_WEIGHT and share >= _LEAST_SHARE:
+            share = weight / max(totals[student], totals[other])
+            if any(weight >= least and share >= part for least, part in _RULES):
                 matches.append((-weight, Pair(*sorted([student, other]), round(share, 2))))
         if matches:
             rank, pair = min(matches)
@@ -288,9 +297,9 @@ def _side_by_side(
     left: Sequence[str], right: Sequence[str], shared: set[int]
 ) -> list[tuple[Listing, Listing]]:
     rows = []
-    theirs = {source: shared.intersection(_winnowed(source)) for source in right}
+    theirs = {source: shared.intersection(_prints_of(source)) for source in right}
     for source in dict.fromkeys(left):
-        mine = set(_winnowed(source))
+        mine = _prints_of(source)
         count, match = max((len(mine & values), other) for other, values in theirs.items())
         if count:
             both = mine & theirs[match]
@@ -298,8 +307,7 @@ def _side_by_side(
     return [(first, second) for _, first, second in sorted(rows)]
 
 
-def _listing(source: str, shared: set[int]) -> Listing:
-    tokens, lines = _tokens(source)
-    starts = (i for i, value in enumerate(_hashes(tokens)) if value in shared)
-    marked = {line for start in starts for line in lines[start : start + _RUN]}
+def _listing(source: str, shared: Set[int]) -> Listing:
+    matching = (lines for tokens, lines in _statements(source) if shared & set(_winnowed(tokens)))
+    marked = set().union(*matching)
     return [(text, number in marked) for number, text in enumerate(source.split("\n"), 1)]
