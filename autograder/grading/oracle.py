@@ -3,7 +3,7 @@
 import ast
 import hashlib
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, Protocol
 
 import numpy as np
@@ -26,6 +26,9 @@ _MOST_REMEMBERED = 20_000
 class Oracle(Protocol):
     def reply(self, call: Call, mistake: str | None = None) -> Reply | None:
         """What the solution, or a mistake in the called function, does. None if unknown."""
+
+    def covers(self, call: Call) -> bool:
+        """Whether mistakes can be compared on this call. A kit has only some calls on record."""
 
     def hints(self, exercise: str) -> dict[str, str]:
         """The mistakes that are recognised by their output, each with its hint."""
@@ -50,7 +53,9 @@ class LiveOracle:
         self._assignment = assignment
         self._open_session = open_session
         self._names = tuple(course.config.assignments[assignment].exercises)
-        self._sessions: dict[tuple[str, str] | None, Session] = {}
+        self._session: Session | None = None
+        self._running: Program | None = None
+        self._mistaken = cache(self._program_with)
         self._replies: dict[tuple[Call, str | None], Reply | None] = {}
         self._parameters: dict[str, list[str]] = {}
 
@@ -66,6 +71,9 @@ class LiveOracle:
     @cached_property
     def catalogue(self) -> Catalogue:
         return load_catalogue(self._course, self._assignment)
+
+    def covers(self, call: Call) -> bool:
+        return True
 
     def hints(self, exercise: str) -> dict[str, str]:
         return {name: m.hint for name, m in self.catalogue.get(exercise, {}).items() if m.hint}
@@ -99,28 +107,25 @@ class LiveOracle:
         return self._replies[call, mistake]
 
     def rest(self) -> None:
-        """End the workers. What they returned is remembered, so most classes never need more."""
-        while self._sessions:
-            self._sessions.popitem()[1].close()
+        """End the worker. What it returned is remembered."""
+        if self._session:
+            self._session.close()
 
     def _compute(self, call: Call, mistake: str | None) -> Reply | None:
-        key = (call.function, mistake) if mistake else None
         seconds = _PATIENCE * cpu_seconds(self._course, self._assignment, call.function)
         try:
-            if key not in self._sessions:
-                program = self.program
-                if mistake:
-                    entry = self.catalogue[call.function][mistake]
-                    cells = entry.applied_to(self.cells, call.function)
-                    program = slice_notebook(cells, [call.function])
-                    self._end_other_mistakes()
-                self._sessions[key] = self._open_session(program)
-            return self._sessions[key].call(call, seconds)
+            program = self._mistaken(call.function, mistake) if mistake else self.program
+            if self._session is None:
+                self._session = self._open_session(program)
+            elif program is not self._running:
+                self._session.switch_to(program)
+            self._running = program
+            return self._session.call(call, seconds)
         except (Stopped, UserError, KeyError) as error:
             if mistake:  # A broken catalogue entry costs a hint, not a grade. `verify` reports it.
                 return None
             raise GraderFault(f"The solution of {call.function} failed: {error}") from None
 
-    def _end_other_mistakes(self) -> None:
-        for key in [key for key in self._sessions if key]:
-            self._sessions.pop(key).close()
+    def _program_with(self, function: str, mistake: str) -> Program:
+        cells = self.catalogue[function][mistake].applied_to(self.cells, function)
+        return slice_notebook(cells, [function])

@@ -48,10 +48,10 @@ class Workshop:
         if (assignment, visibility) not in self._examiners:
             examiner = Examiner(self._course, assignment, self._suites, oracle, spawn, visibility)
             self._examiners[assignment, visibility] = examiner
-        try:
-            return self._examiners[assignment, visibility].grade(cells, only)
-        finally:
-            oracle.rest()
+        for other in self._oracles.values():
+            if other is not oracle:
+                other.rest()
+        return self._examiners[assignment, visibility].grade(cells, only)
 
     def _open(self, assignment: str, program: Program) -> Session:
         limits = self._course.config.limits

@@ -45,7 +45,7 @@ class Answers:
         reply = self._replies[call] = self._ask(call)
         if reply.raised:
             raise AnswerRaised(reply.raised)
-        return decode(reply.result)
+        return reply.take()
 
 
 def assert_unchanged(student: Answers) -> None:

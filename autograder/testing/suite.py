@@ -16,6 +16,8 @@ from autograder.testing.failure import Failure
 from autograder.worker.process import GraderFault, Stopped
 
 T = TypeVar("T")
+_FIXTURES = {"student", "reference", "rng", "seed"}
+_FIXTURE = object()
 # Nothing that prints, captures, caches or hooks into the process. Students never see pytest's text.
 _UNUSED_PLUGINS = """cacheprovider faulthandler logging unraisableexception threadexception warnings
 junitxml doctest pastebin debugging capture stepwise setuponly setupplan unittest terminal
@@ -30,6 +32,9 @@ class Claim:
     weight: float
     hint: str
     item: pytest.Function
+    # Set if the test needs nothing of pytest's but its parameters. It is then simply called, since
+    # pytest's setup and teardown take longer than most claims do.
+    arguments: dict[str, Any] | None
 
     @property
     def public(self) -> bool:
@@ -63,6 +68,14 @@ class Suites:
 
     def run(self, claim: Claim, **fixtures: Any) -> BaseException | None:
         """Run one claim, and return what it raised."""
+        if claim.arguments is not None:
+            try:
+                claim.item.obj(
+                    **{k: fixtures[k] if v is _FIXTURE else v for k, v in claim.arguments.items()}
+                )
+            except BaseException as error:
+                return error
+            return None
         self._fixtures, self._error = fixtures, None
         runtestprotocol(claim.item, log=False, nextitem=None)
         return self._error
@@ -116,9 +129,18 @@ class Suites:
                 self._problems[item.nodeid] = "Every test needs @claim(...) and a docstring."
                 continue
             title = " ".join(doc.split("\n\n")[0].split())
-            for name, value in getattr(getattr(item, "callspec", None), "params", {}).items():
+            params = getattr(getattr(item, "callspec", None), "params", {})
+            for name, value in params.items():
                 title = title.replace(f"{{{name}}}", str(value))
-            yield Claim(item.nodeid, title=title, item=item, **mark.kwargs)
+            plain = (
+                {m.name for m in item.iter_markers()} <= {"claim", "parametrize"}
+                and not any(m.kwargs.get("indirect") for m in item.iter_markers())
+                and set(item.fixturenames) - set(params) <= _FIXTURES - set(vars(item.module))
+            )
+            arguments = (
+                {name: params.get(name, _FIXTURE) for name in item.fixturenames} if plain else None
+            )
+            yield Claim(item.nodeid, title=title, item=item, arguments=arguments, **mark.kwargs)
 
 
 def with_suites(course: Course, folders: Sequence[Path], work: Callable[[Suites], T]) -> T:

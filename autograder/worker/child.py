@@ -49,13 +49,14 @@ def _stand_in(name: str, runner: Runner, channel: _Channel) -> Callable[..., Any
 
 def serve(connection: socket.socket) -> None:
     channel = _Channel(connection)
-    notebook = sys.modules["__main__"] = types.ModuleType("__main__")
-    vars(notebook).update(notebook_globals())
-    runner = Runner(vars(notebook))
+    runner = Runner({})
     channel.send("ready")
     while request := channel.receive():
         number, action, *details = request
         if action == "begin":
+            notebook = sys.modules["__main__"] = types.ModuleType("__main__")
+            vars(notebook).update(notebook_globals())
+            runner = Runner(vars(notebook))
             runner.graded, replaced = details
             runner.stand_ins = {name: _stand_in(name, runner, channel) for name in replaced}
             random.seed(0)

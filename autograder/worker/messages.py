@@ -55,8 +55,12 @@ class Reply:
 
     @cached_property
     def value(self) -> Any:
-        """The result, shared between readers. Suites get their own copy."""
+        """The result, shared between readers."""
         return decode(self.result)
+
+    def take(self) -> Any:
+        """The result, for a reader that may change it."""
+        return vars(self).pop("value") if "value" in vars(self) else decode(self.result)
 
     def pack(self) -> tuple[Any, ...]:
         return self.result, self.raised and astuple(self.raised), self.arguments_after, self.printed

@@ -2,7 +2,7 @@
 
 import builtins
 from collections.abc import Callable, Collection
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 from autograder.config import Limits
 from autograder.results import Status
@@ -22,6 +22,9 @@ MAX_ASKED_BYTES = 256 << 20
 
 class Session(Protocol):
     def call(self, call: Call, cpu_seconds: float) -> Reply: ...
+
+    def switch_to(self, program: Program) -> None:
+        """Forget this program and load another, in the same process. Only for our own code."""
 
     def close(self) -> None: ...
 
@@ -75,17 +78,21 @@ class WorkerSession:
         self._stand_ins = stand_ins
         self._answer_ask = answer_ask
         self._process: Process | None = None
+        self._loaded = False
         self._requests = 0
         self._loading_seconds = 0.0
 
     def close(self) -> None:
         if self._process:
             self._process.close()
-            self._process = None
+        self._process, self._loaded = None, False
+
+    def switch_to(self, program: Program) -> None:
+        self._loading, self._loaded, self._loading_seconds = Loading(program), False, 0.0
 
     def call(self, call: Call, cpu_seconds: float) -> Reply:
         def attempt() -> Reply:
-            while self._process is None:
+            while not self._loaded:
                 self._load()
             request = ("call", call.function, call.arguments, call.probe)
             return self._request(request, Budget(cpu_seconds, self._limits.idle_seconds))
@@ -99,18 +106,19 @@ class WorkerSession:
             return attempt()
 
     def _load(self) -> None:
-        """Start a child and load the program. If a statement kills it, note which and give up."""
+        """Load the program. If a statement kills the child, note which, for the next attempt."""
         if self._loading_seconds > ALL_LOADING_SECONDS:
             raise Stopped(
                 Status.TIMED_OUT,
                 "The code outside your functions, which they depend on, "
                 f"hit the time limit of {ALL_LOADING_SECONDS} seconds.",
             )
-        self._process = self._spawn()
+        self._process = self._process or self._spawn()
         program = self._loading.program
         self._request(("begin", program.names, list(self._stand_ins)), Budget(60, 60))
         try:
             _run_steps(program.steps, self._run)
+            self._loaded = True
         except Stopped:
             self.close()
 
@@ -192,13 +200,17 @@ class LocalSession:
         self.runner = Runner(namespace)
 
     @classmethod
-    def of(cls, program: Program) -> "LocalSession":
-        session = cls(notebook_globals())
-        run = session.runner.run
+    def of(cls, program: Program) -> Self:
+        session = cls({})
+        session.switch_to(program)
+        return session
+
+    def switch_to(self, program: Program) -> None:
+        self.runner = Runner(notebook_globals())
+        run = self.runner.run
         _run_steps(
             program.steps, lambda s: run(s.statement.source, s.cell, s.statement.line).raised
         )
-        return session
 
     def call(self, call: Call, cpu_seconds: float) -> Reply:
         reply = self.runner.call(call)

@@ -1,11 +1,14 @@
-"""Plain data, as bytes. Decoding builds only numbers, text, arrays and containers of them."""
+"""Plain data, as MessagePack. Decoding builds only numbers, text, arrays and their containers."""
 
 import math
 import numbers
+import struct
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
+from itertools import repeat
 from typing import Any
 
 import msgpack
@@ -13,13 +16,21 @@ import numpy as np
 
 MAX_REPLY_BYTES = 16 << 20
 MAX_ITEMS = 2_000_000  # In all of a message's containers: one byte can stand for a whole list.
-MAX_DEPTH = 24
+MAX_DEPTH = 100
 MAX_AXES = 8
-_DTYPES = {
-    dtype.str: dtype
-    for dtype in map(np.dtype, "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16".split())  # noqa: SIM905
-}
-_LIST, _TUPLE, _SET, _DICT, _ARRAY, _OPAQUE = range(6)
+_DTYPES = [np.dtype(code) for code in "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16".split()]  # noqa: SIM905
+
+# Extension types. A tuple or a set travels as a list that starts with its mark.
+_ARRAY, _OPAQUE, _TUPLE, _SET = range(4)
+_MARKS = {_TUPLE: tuple, _SET: set}
+_TUPLE_MARK, _SET_MARK = msgpack.ExtType(_TUPLE, b""), msgpack.ExtType(_SET, b"")
+_SCALARS: list[tuple[Any, Any]] = [
+    (np.bool_, bool),
+    (str, str.__str__),
+    (numbers.Integral, int),
+    (numbers.Real | Decimal, float),
+    (numbers.Complex, np.array),
+]
 
 
 class WireError(Exception):
@@ -34,100 +45,95 @@ class Opaque:
 
 
 def encode(value: Any) -> bytes:
-    return msgpack.packb(_flatten(value, MAX_DEPTH), unicode_errors="replace")
+    try:
+        return msgpack.packb(value, default=_simplify, strict_types=True, unicode_errors="replace")
+    except ValueError:
+        return encode(Opaque("value that is too deeply nested"))
+
+
+def _simplify(value: Any) -> Any:
+    """One step from any object towards something that MessagePack has a type for."""
+    kind = type(value)
+    if kind is np.ndarray:
+        if header := _header(value.dtype, value.shape):
+            return tuple.__new__(msgpack.ExtType, (_ARRAY, header + value.tobytes()))
+        if value.ndim <= MAX_AXES:  # Text and objects travel as lists.
+            return _simplify(value.astype(float) if value.dtype.kind == "f" else value.tolist())
+    elif isinstance(value, tuple):
+        return [_TUPLE_MARK, *value]
+    elif isinstance(value, set | frozenset):
+        return [_SET_MARK, *value]
+    elif isinstance(value, list | deque | range):
+        return list(value)
+    elif isinstance(value, Mapping):
+        return dict(value)
+    elif value is None:
+        return None
+    elif kind is not int or abs(value) < 1 << 63:
+        for abstract, plain in _SCALARS:
+            if isinstance(value, abstract):
+                return plain(value) if plain is not np.array else _simplify(plain(value))
+        if hasattr(kind, "__array__"):  # Tensors, pandas columns, np.matrix.
+            try:
+                return _simplify(np.asarray(value))
+            except (TypeError, ValueError, NotImplementedError):  # A symbolic tensor has no values.
+                pass
+    name = value.type_name if kind is Opaque else kind.__name__
+    return msgpack.ExtType(_OPAQUE, name.encode(errors="replace"))
+
+
+@lru_cache(maxsize=1024)
+def _header(dtype: np.dtype, shape: tuple[int, ...]) -> bytes:
+    if dtype not in _DTYPES or len(shape) > MAX_AXES:
+        return b""
+    return struct.pack(f"<II{len(shape)}q", len(shape), _DTYPES.index(dtype), *shape)
+
+
+@lru_cache(maxsize=1024)
+def _layout(header: bytes) -> tuple[tuple[int, ...], np.dtype]:
+    axes, dtype, *shape = struct.unpack(f"<II{header[0]}q", header)
+    # An empty array could otherwise claim axes so long that merely walking them never ends.
+    if axes > MAX_AXES or min(shape, default=0) < 0 or math.prod(n or 1 for n in shape) > 1 << 28:
+        raise ValueError
+    return tuple(shape), _DTYPES[dtype]
+
+
+def _extension(code: int, data: bytes) -> Any:
+    if code == _ARRAY:
+        start = 8 + 8 * data[0]
+        shape, dtype = _layout(data[:start])
+        return np.ndarray(shape, dtype, bytearray(data), start)
+    return Opaque(data[:80].decode(errors="replace")) if code == _OPAQUE else _MARKS[code]
 
 
 def decode(data: bytes) -> Any:
-    items = 0
+    depths: dict[int, int] = {}  # Of each container built so far, by its id.
+    count = 0
 
-    def count(found: list[Any]) -> list[Any]:
-        nonlocal items
-        items += 1 + len(found)
-        if items > MAX_ITEMS:
+    def admit(container: Any, items: Any) -> Any:
+        nonlocal count
+        count += 1 + len(items)
+        depth = depths[id(container)] = 1 + max(
+            map(depths.get, map(id, items), repeat(0)), default=0
+        )
+        if depth > MAX_DEPTH or count > MAX_ITEMS:
             raise ValueError
-        return found
+        return container
+
+    def from_list(items: list[Any]) -> Any:
+        marked = items and (items[0] is tuple or items[0] is set)
+        return admit(items[0](items[1:]) if marked else items, items)
 
     try:
-        limits = {"max_array_len": min(len(data), MAX_ITEMS), "max_map_len": 0, "max_ext_len": 0}
-        return _build(msgpack.unpackb(data, list_hook=count, **limits), MAX_DEPTH)
-    except (ValueError, TypeError, KeyError, OverflowError, msgpack.UnpackException) as error:
+        return msgpack.unpackb(
+            data,
+            list_hook=from_list,
+            object_hook=lambda mapping: admit(mapping, [*mapping, *mapping.values()]),
+            ext_hook=_extension,
+            timestamp=1,  # MessagePack's own extension type, as a float.
+            strict_map_key=False,
+            max_array_len=min(len(data), MAX_ITEMS),
+            max_map_len=min(len(data), MAX_ITEMS),
+        )
+    except (ValueError, TypeError, LookupError, struct.error, msgpack.UnpackException) as error:
         raise WireError(type(error).__name__) from None
-
-
-def _flatten(value: Any, depth: int) -> Any:
-    kind = type(value)
-    if value is None or kind in (str, float, bool, bytes):
-        return value
-    if kind is int:
-        return value if abs(value) < 1 << 63 else [_OPAQUE, "huge integer"]
-    if depth == 0:
-        return [_OPAQUE, "deeply nested value"]
-    if kind is np.ndarray:
-        return _flatten_array(value, depth)
-    if isinstance(value, Mapping):
-        pairs = [pair for pair in value.items() if _is_key(pair[0])]
-        return [_DICT, *(_flatten(item, depth - 1) for pair in pairs for item in pair)]
-    for tag, kinds in ((_TUPLE, tuple), (_LIST, (list, deque, range))):
-        if isinstance(value, kinds):
-            return [tag, *(_flatten(item, depth - 1) for item in value)]
-    if isinstance(value, set | frozenset):
-        return [_SET, *(_flatten(item, depth - 1) for item in filter(_is_key, value))]
-    if isinstance(value, Opaque):
-        return [_OPAQUE, value.type_name]
-    for abstract, plain in _SCALARS:
-        if isinstance(value, abstract):
-            return _flatten(plain(value), depth - 1)
-    if hasattr(kind, "__array__"):  # Tensors, pandas columns, np.matrix.
-        try:
-            return _flatten_array(np.asarray(value), depth)
-        except (TypeError, ValueError, NotImplementedError):  # A symbolic tensor has no values.
-            pass
-    return [_OPAQUE, kind.__name__]
-
-
-_SCALARS: list[tuple[Any, Any]] = [
-    (np.bool_, bool),
-    (str, str),
-    (numbers.Integral, int),
-    (numbers.Real | Decimal, float),
-    (numbers.Complex, np.array),
-]
-
-
-def _is_key(value: Any) -> bool:
-    if isinstance(value, tuple):
-        return all(map(_is_key, value))
-    return value is None or isinstance(value, str | numbers.Real)
-
-
-def _flatten_array(array: np.ndarray, depth: int) -> Any:
-    if array.ndim > MAX_AXES:
-        return [_OPAQUE, "array with too many axes"]
-    if array.dtype.str not in _DTYPES:
-        if array.dtype.kind != "f":  # Text and objects travel as lists.
-            return _flatten(array.tolist(), depth - 1)
-        array = array.astype(float)
-    return [_ARRAY, array.dtype.str, list(array.shape), array.tobytes()]
-
-
-def _build(tree: Any, depth: int) -> Any:
-    if tree is None or type(tree) in (str, float, int, bool, bytes):
-        return tree
-    if type(tree) is not list or not tree or depth < 0:
-        raise ValueError
-    tag, *items = tree
-    if tag == _ARRAY:
-        dtype, shape, data = items
-        # An empty array could otherwise claim axes so long that merely walking them never ends.
-        if len(shape) > MAX_AXES or math.prod(n or 1 for n in map(int, shape)) > 1 << 28:
-            raise ValueError
-        if min(shape, default=0) < 0:
-            raise ValueError
-        return np.frombuffer(data, _DTYPES[dtype]).reshape(shape).copy()
-    if tag == _OPAQUE:
-        (name,) = items
-        return Opaque(str(name)[:80])
-    built = [_build(item, depth - 1) for item in items]
-    if tag == _DICT:
-        return dict(zip(built[::2], built[1::2], strict=True))
-    return {_LIST: list, _TUPLE: tuple, _SET: set}[tag](built)

@@ -1,6 +1,7 @@
 """The worker's messages: plain data survives, and no bytes do anything but raise WireError."""
 
 import contextlib
+import struct
 from collections import OrderedDict, namedtuple
 from fractions import Fraction
 
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from autograder.testing import Failure, assert_close
-from autograder.testing.trees import same
+from autograder.testing.trees import leaves, same
 from autograder.worker.messages import Reply
 from autograder.worker.wire import Opaque, WireError, decode, encode
 
@@ -65,19 +66,25 @@ def test_damaged_bytes_decode_or_are_refused(value, edits):
         assert isinstance(Reply.unpack(decode(data)).printed, str)
 
 
+def array(dtype, shape, data):
+    return msgpack.ExtType(0, struct.pack(f"<II{len(shape)}q", len(shape), dtype, *shape) + data)
+
+
 TREES = st.recursive(
-    st.integers(-1, 6) | st.sampled_from(["<f8", "|O", "<U1", b"", bytes(8), None, 1e300, 2**62]),
+    st.builds(msgpack.ExtType, st.integers(0, 4), st.binary(max_size=3))
+    | st.builds(array, st.integers(0, 15), st.lists(st.integers(-1, 3), max_size=9), st.binary())
+    | st.sampled_from(["text", None, 1e300, 2**62, msgpack.Timestamp(1)]),
     st.lists,
     max_leaves=10,
 )
 
 
 @SEEDED
-@given(st.integers(0, 5), st.lists(TREES, max_size=4))
-def test_forged_structures_decode_or_are_refused(tag, items):
+@given(TREES)
+def test_forged_structures_decode_or_are_refused(tree):
     with contextlib.suppress(WireError):
-        value = decode(msgpack.packb([tag, *items]))
-        assert isinstance(value, list | tuple | set | dict | np.ndarray | Opaque)
+        for _, leaf in leaves(decode(msgpack.packb(tree))):
+            assert not isinstance(leaf, np.ndarray) or leaf.dtype.kind in "biufc"
 
 
 @pytest.mark.parametrize(
@@ -86,11 +93,11 @@ def test_forged_structures_decode_or_are_refused(tag, items):
         b"\x92\x00" * 900 + b"\x00",
         b"\x91" * 100_000,
         b"\xdd\xff\xff\xff\xff",
-        msgpack.packb([4, "|O", [1], bytes(8)]),
-        msgpack.packb([4, "<f8", [0, 2**60], b""]),
-        msgpack.packb([0, *[[0]] * 1_500_000]),
+        msgpack.packb(array(11, [9], bytes(8))),
+        msgpack.packb(array(11, [0, 2**40], b"")),
+        msgpack.packb([[0]] * 1_500_000),
     ],
-    ids=["deep", "deeper", "long", "objects", "endless", "many"],
+    ids=["deep", "deeper", "long", "short", "endless", "many"],
 )
 def test_bombs_are_refused(data):
     with pytest.raises(WireError):
