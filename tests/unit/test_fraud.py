@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score, roc_curve
 
+from samples import answering, lost_marks
+
 
 @pytest.fixture(scope="module")
 def simulate(course):
@@ -48,3 +50,12 @@ def test_bands_agree_with_the_roc_curve(course, monkeypatch, decimals):
     for band in BANDS:
         best = 100 * recall[false_alarms <= band / 100].max()
         assert percent_caught(labels, scores, band) == pytest.approx(best)
+
+
+@pytest.mark.slow
+def test_a_wrong_batch_is_not_charged_again_in_the_open_exercise(course, grade):
+    oldest = "def recent_history(cards, length): return np.array([c[:length] for c in cards])"
+    cells = answering(course, recent_history=oldest)
+    verdict = grade(cells, "05_fraud", ["recent_history", "fraud_scores"])
+    assert lost_marks(verdict) == {"recent_history": "failed"}
+    assert "Judged with a correct recent_history" in verdict.exercises["fraud_scores"].feedback
