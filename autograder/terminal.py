@@ -1,5 +1,6 @@
 """What `grade` shows in the terminal: a progress bar, then a summary. Students' text stays text."""
 
+import shlex
 import statistics
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -69,7 +70,7 @@ def summarise(done: batch.Batch, out: Path) -> None:
     say(f"Class report: {out / 'report.html'}")
     say(f"Feedback:     {out / 'feedback'}")
     if pending := sum(len(result.pending(a)) for result in results for a in shown):
-        say(f"Next: mark {pending} written answers with `autograder mark --out {out}`.")
+        say(f"Next: mark {pending} written answers with `autograder mark --out {shlex.quote(str(out))}`.")
     else:
         say(f"Next: `autograder export --help`, to return the grades in {out}.")
 

@@ -57,6 +57,7 @@ class LiveOracle:
         self._running: Program | None = None
         self._mistaken = cache(self._program_with)
         self._replies: dict[tuple[Call, str | None], Reply | None] = {}
+        self._generators: dict[Claim, tuple[np.random.Generator, Any]] = {}
         self._parameters: dict[str, list[str]] = {}
 
     @cached_property
@@ -87,7 +88,12 @@ class LiveOracle:
         return self._parameters[exercise]
 
     def rng(self, claim: Claim) -> np.random.Generator:
-        return np.random.default_rng(self._derive(claim, claim.id))
+        if claim not in self._generators:  # Rewinding one is much quicker than seeding one.
+            generator = np.random.default_rng(self._derive(claim, claim.id))
+            self._generators[claim] = generator, generator.bit_generator.state
+        generator, start = self._generators[claim]
+        generator.bit_generator.state = start
+        return generator
 
     def seed(self, claim: Claim) -> int:
         return self._derive(claim, claim.exercise) % 2**31

@@ -141,6 +141,8 @@ def _assert_numbers(
     value: Any, expected: np.ndarray, name: str, axes: str, rtol: float, atol: float
 ) -> None:
     actual = assert_shape(value, expected.shape, name, axes)
+    if actual.dtype == expected.dtype and actual.tobytes() == expected.tobytes():
+        return
     if expected.dtype.kind in "biu":
         rtol = atol = 0
     near = partial(close, rtol=rtol, atol=atol)
@@ -153,8 +155,7 @@ def _assert_numbers(
     else:
         how_many = "some" if right.any() else "all"
         message = f"{name} has the right shape, but {how_many} of its values are wrong."
-    with np.errstate(all="ignore"):
-        hint = patterns.about_values(actual, expected, _axis_names(axes, expected.ndim), near)
+    hint = partial(patterns.about_values, actual, expected, _axis_names(axes, expected.ndim), near)
     place = f"{name}[{', '.join(map(str, where))}]" if where else name
     detail = f"{place} is {actual[where].item():.8g}, where {expected[where].item():.8g} is right."
     raise WrongValues(message, hint, detail, name, expected)

@@ -1,5 +1,8 @@
 """How a claim says that it does not hold."""
 
+from collections.abc import Callable
+from functools import cached_property
+
 import numpy as np
 
 from autograder.worker.messages import Raised
@@ -29,10 +32,19 @@ class Failure(AssertionError):
 class WrongValues(Failure):
     """An array of the right shape with wrong numbers, which diagnosis can look into further."""
 
-    def __init__(self, message: str, hint: str, detail: str, name: str, expected: np.ndarray):
-        super().__init__(message, hint, detail)
+    def __init__(
+        self, message: str, hint: Callable[[], str], detail: str, name: str, expected: np.ndarray
+    ) -> None:
+        super().__init__(message, detail=detail)
+        del self.hint  # Finding it is slow, and only an exercise's first failure is asked for it.
+        self._find_hint = hint
         self.name = name
         self.expected = expected
+
+    @cached_property
+    def hint(self) -> str:  # type: ignore[override]
+        with np.errstate(all="ignore"):
+            return self._find_hint()
 
 
 class AnswerRaised(Failure):
