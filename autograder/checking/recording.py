@@ -66,6 +66,9 @@ class Recording:
             self.replies[call] = self._nearest(call)
         return self.replies[call].get(mistake or SOLUTION)
 
+    def covers(self, call: Call) -> bool:
+        return self.reply(call) is not None
+
     def _nearest(self, call: Call) -> dict[str, Reply]:
         arguments = decode(call.arguments)
         others = [

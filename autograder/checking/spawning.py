@@ -48,15 +48,13 @@ def spawn(probes: dict[str, str]) -> Process:
         worker.join()
         scratch.cleanup()
 
-    # Windows hands the socket over only once the child asks, so ours stays open until then.
-    with theirs:
-        with patch.dict(os.environ, WORKER_ENVIRONMENT):
-            worker.start()
-        assert worker.pid
-        process = Process(ours, worker.pid, Path(scratch.name), end)
-        try:
-            process.exchange(None, Budget(_SECONDS_TO_START, _SECONDS_TO_START))
-        except Stopped:
-            process.close()
-            raise GraderFault("A second Python process would not start.") from None
+    with theirs, patch.dict(os.environ, WORKER_ENVIRONMENT):
+        worker.start()
+    assert worker.pid
+    process = Process(ours, worker.pid, Path(scratch.name), end)
+    try:
+        process.exchange(None, Budget(_SECONDS_TO_START, _SECONDS_TO_START))
+    except Stopped:
+        process.close()
+        raise GraderFault("A second Python process would not start.") from None
     return process

@@ -31,7 +31,7 @@ def known_mistake(trial: Trial) -> str | None:
     calls = [
         call
         for call in dict.fromkeys([*telling, *trial.replies])
-        if call.function == trial.exercise and call in trial.replies
+        if call.function == trial.exercise and call in trial.replies and trial.oracle.covers(call)
     ]
     if trial.stopped or not calls:
         return None

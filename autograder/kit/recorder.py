@@ -19,11 +19,10 @@ from autograder.checking.recording import SOLUTION, Recording, recording_path
 from autograder.course import Course
 from autograder.errors import UserError
 from autograder.files import write_whole
-from autograder.grading.diagnosis import nudged
+from autograder.grading.diagnosis import nudged, same_reply
 from autograder.grading.oracle import LiveOracle
 from autograder.grading.trial import Trial
 from autograder.intake import read_cells
-from autograder.slicing import Program
 from autograder.term.starters import generate
 from autograder.testing.suite import Claim, Suites, with_suites
 from autograder.worker.messages import Call, Raised, Reply
@@ -56,7 +55,7 @@ class _Tape:
 
 class _Recorder(LiveOracle):
     def __init__(self, course: Course, assignment: str) -> None:
-        super().__init__(course, assignment, _open)
+        super().__init__(course, assignment, _Seeded.of)
         self.recording = Recording(read_cells(generate(course, assignment), assignment))
 
     def rng(self, claim: Claim) -> Any:
@@ -84,21 +83,15 @@ class _Seeded(LocalSession):
         return super().call(call, cpu_seconds)
 
 
-def _open(program: Program) -> LocalSession:
-    return _Seeded(LocalSession.of(program).runner.namespace)
-
-
-class _Playing:
+class _Playing(LocalSession):
     """The solution or a mistake, in the student's place."""
 
     def __init__(self, oracle: LiveOracle, mistake: str | None) -> None:
+        super().__init__({})
         self._oracle, self._mistake = oracle, mistake
 
     def call(self, call: Call, cpu_seconds: float) -> Reply:
         return self._oracle.reply(call, self._mistake) or Reply()
-
-    def close(self) -> None:
-        pass
 
 
 def _record_exercise(oracle: _Recorder, suites: Suites, name: str, claims: list[Claim]) -> None:
@@ -120,9 +113,21 @@ def _record_exercise(oracle: _Recorder, suites: Suites, name: str, claims: list[
             )
         for variant in (call, *(changed for _, changed in nudged(call))):
             oracle.keep(variant)
-    for mistake in hints:
-        for call in asked:
-            if call.function == name:
+    recorded = [call for call in asked if call.function == name]
+    unrecorded = [call for call in solution.replies if call.function == name and call not in asked]
+
+    def alike(mistake: str, other: str | None, calls: list[Call]) -> bool:
+        pairs = ((oracle.reply(call, mistake), oracle.reply(call, other)) for call in calls)
+        return all(a and b and same_reply(a, b) for a, b in pairs)
+
+    for mistake in hints if recorded else ():
+        for call in (*recorded, *unrecorded):
+            oracle.reply(call, mistake)  # Remembered, while this mistake is the one loaded.
+    for mistake in hints if recorded else ():
+        # A kit must not name a mistake that the recorded calls cannot tell from something else.
+        twins = [other for other in (None, *hints) if alike(mistake, other, recorded)]
+        if None not in twins and all(alike(mistake, twin, unrecorded) for twin in twins):
+            for call in recorded:
                 oracle.keep(call, mistake)
 
 

@@ -11,7 +11,7 @@ import nbformat
 import numpy as np
 import pytest
 import yaml
-from kit_samples import edit, kit_files, unpacked
+from kit_samples import copy_of, edit, kit_files, unpacked
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 
@@ -96,16 +96,38 @@ def test_the_recording_says_what_the_live_solution_says(course, tmp_path, assign
             if exercise in on_record:
                 claims = suites.claims("public", assignment, exercise)
                 session = loaded(cells, [exercise])
-                trials = (Trial(exercise, claims, session, o, 0) for o in (recorded, live))
+                trials = [Trial(exercise, claims, session, o, 0) for o in (recorded, live)]
                 results = [explain(trial.run(suites), assignment, 10) for trial in trials]
                 ours, theirs = ((r.score, r.mistake, r.hint) for r in results)
                 named += ours[1] == label
+                failing = [call for finding in trials[0].failures for call in finding.calls]
+                if not any(map(recorded.covers, failing)):  # No evidence, so no name.
+                    ours, theirs = ours[0], theirs[0]
                 if ours != theirs:
                     differences[exercise, label] = ours, theirs
 
     with_suites(course, [course.suite("public", assignment)], work)
     assert differences == {}
     assert named >= 10
+
+
+@pytest.mark.slow
+def test_a_call_that_is_not_on_record_neither_hides_a_mistake_nor_invents_one(course, tmp_path):
+    own = copy_of(course, tmp_path / "course")
+    with (own.suite("public", "01_cells") / "test_cells.py").open("a", encoding="utf-8") as suite:
+        suite.write(
+            '@claim("sigmoid")\ndef test_x(student):\n "X."\n'
+            " assert np.size(student.sigmoid(np.zeros(77))) == 77\n"
+        )
+    with_77 = "return (1 / (1 + np.exp(-x)))[()] if np.size(x) != 77 else "
+    (own.suite("hidden", "01_cells") / "more.yml").write_text(
+        yaml.safe_dump({"sigmoid": {"only-77": {"hint": "77", "body": with_77 + "0"}}}), "utf-8"
+    )
+    kit = unpacked(kit_files(own.root), tmp_path / "kit")
+    for body, mistake in [("return np.tanh(x)", "tanh-for-sigmoid"), (with_77 + "[]", None)]:
+        namespace = kernel_with(course, sigmoid=f"def sigmoid(x): {body}")
+        result = examine(kit, "01_cells", "sigmoid", namespace)
+        assert (result.status, result.mistake) == ("failed", mistake)
 
 
 def test_a_call_is_found_when_its_last_digits_differ_and_not_otherwise():
@@ -261,6 +283,10 @@ def test_the_kits_help_lists_only_what_works_there(kit):
     assert "demo" not in listing
 
 
+def test_the_command_outside_its_environment_says_what_to_do(kit):
+    assert b"pip install -r" in python("-S", "-m", "autograder", "check", cwd=kit.root).stderr
+
+
 def test_untidy_work_is_read_as_the_grader_reads_it(course, kit):
     """The imports are deleted and an answer is a text cell, in the very file that was released."""
     cells = [c for c in solution(course) if "import numpy" not in c.source]
@@ -287,6 +313,7 @@ def test_an_unreadable_or_missing_notebook_says_why(course, kit):
     assert "no notebook for 01_cells" in verdict.notes[0]
 
 
+@pytest.mark.slow
 def test_in_the_course_the_solution_stands_in_for_the_recording(course, tmp_path):
     (tmp_path / "mine.ipynb").write_bytes(notebook([code(SIGMOID)]))
     verdict = check_saved(course, [tmp_path / "mine.ipynb"], ["01_cells"])["01_cells"]
