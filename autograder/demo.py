@@ -44,7 +44,7 @@ _OWN_HELPER = """def show_sizes(**values):
         print(" | ".join(report[:3]).strip(), end="\\n\\n")
 """
 
-Answers = Mapping[str, str]  # The source of each exercise's cell.
+Answers = dict[str, str]  # The source of each exercise's cell.
 
 
 def write_class(course: Course, out: Path) -> Path:
@@ -184,7 +184,7 @@ def _disguised(source: str) -> str:
 def _untidy(document: dict[str, Any]) -> bytes:
     """No metadata, each code cell twice, and scratch code that fails or never ends."""
     scratch = ("!pip install something", "from google.colab import drive", "while True:\n    pass")
-    blank = {"cell_type": "code", "outputs": [], "execution_count": None}
+    blank: dict[str, Any] = {"cell_type": "code", "outputs": [], "execution_count": None}
     cells = [blank | {"source": source} for source in scratch]
     for cell in document["cells"]:
         cells += [cell] * (2 if cell["cell_type"] == "code" else 1)

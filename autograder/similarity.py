@@ -216,7 +216,7 @@ def _tokens(statement: ast.stmt, inner: list[ast.stmt]) -> Tokens:
     stack: list[Any] = [statement]
     while stack:
         node = stack.pop()
-        kind = type(node)
+        kind: Any = type(node)
         if kind is ast.Name:
             tokens.append(node.id if node.id in _BUILTINS else "name")
         elif kind is ast.Constant:
@@ -227,7 +227,7 @@ def _tokens(statement: ast.stmt, inner: list[ast.stmt]) -> Tokens:
         elif tokens and isinstance(node, ast.stmt):
             inner.append(node)
         elif isinstance(node, ast.AST):
-            tokens.append(node.attr if kind is ast.Attribute else kind.__name__)
+            tokens.append(node.attr if isinstance(node, ast.Attribute) else kind.__name__)
             stack += [getattr(node, field) for field in _fields(kind)]
     return tuple(tokens)
 
@@ -277,7 +277,8 @@ def _closest(prints: Mapping[str, Iterable[int]], weights: Mapping[int, float]) 
             weight = math.fsum(map(weights.__getitem__, mine.intersection(rare[other])))
             share = weight / max(totals[student], totals[other])
             if any(weight >= least and share >= part for least, part in _RULES):
-                matches.append((-weight, Pair(*sorted([student, other]), round(share, 2))))
+                first, second = sorted([student, other])
+                matches.append((-weight, Pair(first, second, round(share, 2))))
         if matches:
             rank, pair = min(matches)
             found[pair[:2]] = (-pair.share, rank, pair)
