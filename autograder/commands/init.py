@@ -7,6 +7,7 @@ import click
 from autograder.commands import FOLDER
 from autograder.errors import UserError
 from autograder.files import write_whole
+from autograder.hosting import FILES
 from autograder.locate import CONFIG_FILE, packaged_course
 
 _FOLDERS = "solutions assignments source_data tests/hidden tests/public tests/toolkit"
@@ -37,6 +38,7 @@ def command(folder: Path) -> None:
                 write_whole(folder.joinpath(*parts), source.read_bytes())
     write_whole(folder / "nbgrader_config.py", (course / "nbgrader_config.py").read_bytes())
     write_whole(folder / ".gitignore", _IGNORED)
+    write_whole(folder / ".github/workflows/grade.yml", (FILES / "grade.yml").read_bytes())
     config = (course / CONFIG_FILE).read_text(encoding="utf-8")
     seed = 10**14 + secrets.randbelow(9 * 10**14)
     write_whole(folder / CONFIG_FILE, re.sub(r"(?m)^( +hidden: )\d+", rf"\g<1>{seed}", config))
