@@ -30,6 +30,7 @@ Progress = Callable[[int, int], None]  # Notebooks done, and notebooks to do.
 class Batch:
     results: list[StudentResult] = field(default_factory=list)  # Everyone in --out.
     students: set[str] = field(default_factory=set)  # Those found in this run.
+    gone: list[str] = field(default_factory=list)  # No longer in the folder they were found in.
     changes: list[Change] = field(default_factory=list)
     graded: int = 0  # Notebooks that ran.
     reused: int = 0  # Notebooks whose code had been graded before, in this run or an earlier one.
@@ -78,7 +79,7 @@ def grade(
     batch = Batch(students={handin.student for handin in handins})
     with store.opened(out) as memory:
         graded = _verdicts(course, plan, handins, memory, run_jobs, progress, batch)
-        batch.results = _merged(run, handins, graded, memory, out)
+        batch.results, batch.gone = _merged(run, handins, graded, memory, out)
         _flag_outdated(course, sandbox, batch.results, graded)
         term.record(course, out, handins, batch.results, memory.staging)
         _write(course, out, batch, memory.staging)
@@ -117,7 +118,7 @@ def _verdicts(
         for handin in handins:
             submission = handin.submissions.get(assignment)
             if submission and not submission.unreadable:
-                code = snapshot.digest(part for cell in submission.cells for part in cell[:2])
+                code = snapshot.code_digest(submission.cells)
                 waiting[code, version].append(handin.student)
                 jobs[code, version] = Job(assignment, submission.cells)
 
@@ -154,7 +155,7 @@ def _merged(
     graded: dict[str, dict[str, Graded]],
     memory: store.Store,
     out: Path,
-) -> list[StudentResult]:
+) -> tuple[list[StudentResult], list[str]]:
     found = {handin.student: handin for handin in handins}
     results: dict[str, StudentResult] = {}
     gone = []
@@ -171,7 +172,7 @@ def _merged(
     for student in found.keys() - results.keys():
         results[student] = run.merge(found[student], graded.get(student, {}), None)
     memory.replace_students(results.values(), gone)
-    return [results[student] for student in sorted(results)]
+    return [results[student] for student in sorted(results)], gone
 
 
 def _flag_outdated(

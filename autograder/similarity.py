@@ -27,7 +27,7 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from autograder.course import Course
-from autograder.grading.snapshot import digest
+from autograder.grading.snapshot import code_digest, digest
 from autograder.intake import read_cells
 from autograder.results import StudentResult
 from autograder.slicing import Need, slice_notebook
@@ -100,7 +100,7 @@ def _find(
                     continue
                 new = submissions.get(result.student, {}).get(assignment)
                 # With --assignment, a download may hold a newer notebook than the one graded.
-                if code not in known and new and code == _code_digest(new.cells):
+                if code not in known and new and code == code_digest(new.cells):
                     sources = answers(new.cells, spec.exercises)
                     prints = array("I", fingerprints(sources)).tobytes()
                     row = assignment, code, prints, zlib.compress(json.dumps(sources).encode(), 1)
@@ -113,10 +113,6 @@ def _find(
     return found
 
 
-def _code_digest(cells: Sequence[Cell]) -> str:
-    return digest(part for cell in cells for part in cell[:2])
-
-
 def _stored_pairs(
     database: sqlite3.Connection, course: Course, assignment: str, codes: Mapping[str, str]
 ) -> list[Pair]:
@@ -124,7 +120,7 @@ def _stored_pairs(
         read_cells(path.read_bytes(), path.name) if path.is_file() else ()
         for path in (course.starter(assignment), course.solution(assignment))
     )
-    key = digest([json.dumps(codes), _code_digest(starter), _code_digest(solution)])
+    key = digest([json.dumps(codes), code_digest(starter), code_digest(solution)])
     query = "SELECT json FROM pairs WHERE assignment = ? AND key = ?"
     if row := database.execute(query, [assignment, key]).fetchone():
         return _PAIRS.validate_python(json.loads(row[0]))

@@ -61,6 +61,8 @@ def summarise(done: batch.Batch, out: Path) -> None:
     flagged = [f"{result.student}: {flag}" for result in results for flag in result.flags]
     listing("Needs a look", flagged, "grades.csv")
 
+    if done.gone:
+        say(f"\nNo longer in the folder, so removed: {_plain(', '.join(done.gone))[:400]}")
     kept = len(results) - len(done.students)
     say(
         f"\nStudents: {len(done.students)}{f', and {kept} from earlier runs' if kept else ''}. "
@@ -70,14 +72,18 @@ def summarise(done: batch.Batch, out: Path) -> None:
     say(f"Class report: {out / 'report.html'}")
     say(f"Feedback:     {out / 'feedback'}")
     if pending := sum(len(result.pending(a)) for result in results for a in shown):
-        say(f"Next: mark {pending} written answers with `autograder mark --out {shlex.quote(str(out))}`.")
+        say(
+            f"Next: mark {pending} written answers with `autograder mark --out {shlex.quote(str(out))}`."
+        )
     else:
         say(f"Next: `autograder export --help`, to return the grades in {out}.")
 
 
 def _by_student(results: Sequence[StudentResult], assignments: Sequence[str]) -> Table:
     columns = [Column(name, justify="right") for name in assignments]
-    table = Table(Column("Student", overflow="fold"), *columns, box=box.SIMPLE_HEAD, pad_edge=False)
+    widest = min(max((len(result.student) for result in results), default=0), 26)
+    students = Column("Student", overflow="fold", min_width=widest)
+    table = Table(students, *columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for result in results:
         cells = [
             f"{points(result.total(a) or 0)}/{points(_marked_out_of(result, a))}"

@@ -15,6 +15,7 @@ from pathlib import Path
 from autograder.course import Course
 from autograder.errors import UserError
 from autograder.locate import CONFIG_FILE
+from autograder.submission import Cell
 
 Files = dict[str, bytes]  # By path within the course.
 _LIBRARIES = """
@@ -49,6 +50,10 @@ def digest(parts: Iterable[str | bytes]) -> str:
         data = part.encode("utf-8", "surrogatepass") if isinstance(part, str) else part
         total.update(len(data).to_bytes(8) + data)
     return total.hexdigest()[:32]
+
+
+def code_digest(cells: Iterable[Cell]) -> str:
+    return digest(part for cell in cells for part in (cell.kind, cell.source))
 
 
 @cache

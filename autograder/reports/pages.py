@@ -13,7 +13,7 @@ def points(value: float) -> str:
 
 def _with_code(text: str) -> Markup:
     """Hints write code in `backticks`."""
-    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 @cache

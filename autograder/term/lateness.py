@@ -53,7 +53,8 @@ def assess(
         over = time.astimezone(UTC) - due - timedelta(minutes=config.late.grace_minutes)
         days = max(0, math.ceil(over / timedelta(days=1)))
         if not days and "commit" in (source or ""):
-            late.flag = "On time by its commit date, which a student can set. It was accepted."
+            # A note, not a flag: it would put every punctual student on the list for a look.
+            notes.append("The commit date was taken on trust.")
     elif handed_in.marked_late and not time:
         notes.append(f"Marked late, with no time ({source or 'source not recorded'}).")
         if not due:

@@ -37,6 +37,7 @@ def generate(course: Course, assignment: str) -> bytes:
     except (ValueError, LookupError, TypeError, AttributeError):
         raise UserError(f"{where} is not a notebook. Open it in Jupyter and save it.") from None
     config = course.config.assignments[assignment]
+    _label_new_cells(notebook, config)
     if problems := _marker_problems(notebook) + _mismatches(notebook, config):
         raise UserError(f"{where} cannot be released:\n  " + "\n  ".join(problems))
     _normalise(notebook, config)
@@ -73,6 +74,16 @@ def _grade_id(cell: NotebookNode) -> str | None:
     return cell.metadata.get("nbgrader", {}).get("grade_id")
 
 
+def _label_new_cells(notebook: NotebookNode, config: Assignment) -> None:
+    """An exercise's two cells are known by what they say, so nobody has to edit metadata."""
+    for cell in notebook.cells:
+        for name in config.exercises if cell.cell_type == "code" else ():
+            if _markers(cell) and re.search(rf"(?m)^def {name}\(", cell.source):
+                cell.metadata.setdefault("nbgrader", {})["grade_id"] = name
+            elif re.fullmatch(rf"check\([\"']{name}[\"']\)", cell.source.strip()):
+                cell.metadata.setdefault("nbgrader", {})["grade_id"] = f"check_{name}"
+
+
 def _markers(cell: NotebookNode) -> list[str]:
     return re.findall(r"(BEGIN|END) SOLUTION", cell.source)
 
@@ -87,9 +98,12 @@ def _marker_problems(notebook: NotebookNode) -> list[str]:
 
 
 def _mismatches(notebook: NotebookNode, config: Assignment) -> list[str]:
-    wanted = {name: ("code", f"that defines {name}") for name in config.exercises}
+    wanted = {
+        name: ("code", f"that defines {name}, its body between {_MARKERS}")
+        for name in config.exercises
+    }
     wanted |= {
-        f"check_{name}": ("code", f'that calls check("{name}")') for name in config.exercises
+        f"check_{name}": ("code", f'that holds just check("{name}")') for name in config.exercises
     }
     wanted |= dict.fromkeys(config.written, ("markdown", "that holds the model answer"))
     problems = []
@@ -98,10 +112,8 @@ def _mismatches(notebook: NotebookNode, config: Assignment) -> list[str]:
         if len(cells) > 1:
             problems.append(f"{len(cells)} cells have the grade_id {name}. Keep one.")
         elif not cells or cells[0].cell_type != kind:
-            problems.append(
-                f"Add a {kind} cell {role}, with the cell metadata "
-                f'{{"nbgrader": {{"grade_id": "{name}"}}}}.'
-            )
+            metadata = f', with the cell metadata {{"nbgrader": {{"grade_id": "{name}"}}}}'
+            problems.append(f"Add a {kind} cell {role}{metadata * (kind == 'markdown')}.")
         elif name in config.exercises:
             given = re.sub(r"(?s)BEGIN SOLUTION.*?END SOLUTION", "", cells[0].source)
             if not _markers(cells[0]):
@@ -115,7 +127,7 @@ def _mismatches(notebook: NotebookNode, config: Assignment) -> list[str]:
         if _markers(cell) or (name not in wanted and any(map(flags.get, ("grade", "solution")))):
             problems.append(
                 f"Cell {number} ({name or 'no grade_id'}) is an answer or a check that grading.yml "
-                "does not list. Give it a grade_id listed under `exercises` or `written`."
+                "does not list. Add it under `exercises` or `written`."
             )
     return problems
 

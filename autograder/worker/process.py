@@ -5,6 +5,7 @@ import select
 import socket
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -121,14 +122,12 @@ class Process:
             process = psutil.Process(self._pid)
             with process.oneshot():
                 cpu = sum(process.cpu_times()[:2])
-                waiting = process.status() not in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
                 threads = process.num_threads()
         except psutil.NoSuchProcess:
             raise _died() from None
         if budget.cpu_seen is not None:
             budget.cpu_used += cpu - budget.cpu_seen
-            # Only Linux says reliably whether a process is waiting for a core.
-            if cpu == budget.cpu_seen and (waiting or not psutil.LINUX):
+            if cpu == budget.cpu_seen and not _wants_to_run(self._pid):
                 budget.idle_used += POLL_SECONDS
         budget.cpu_seen = cpu
 
@@ -151,6 +150,17 @@ class Process:
                 Status.CRASHED,
                 f"Your code hit the disk limit of {MAX_DISK_BYTES >> 20} MB or {MAX_FILES} files.",
             )
+
+
+def _wants_to_run(pid: int) -> bool:
+    """Whether any thread waits for a core or the disk. Only Linux tells.
+
+    TensorFlow's main thread sleeps while its others work, so its state alone says nothing.
+    """
+    with suppress(OSError):  # A thread that has just ended was not idle.
+        stats = (path.read_bytes() for path in Path(f"/proc/{pid}/task").glob("*/stat"))
+        return any(stat.rpartition(b") ")[2][:1] in (b"R", b"D") for stat in stats)
+    return True
 
 
 def _bytes_written(process: psutil.Process) -> int:

@@ -167,7 +167,7 @@ def test_a_late_download_adds_to_the_class(course, own_course, work, tmp_path):
 def test_a_renamed_folder_leaves_no_ghost(own_course, work, tmp_path):
     batch.grade(own_course, [work], tmp_path / "out")
     (work / "wrong").rename(work / "renamed")
-    batch.grade(own_course, [work], tmp_path / "out")
+    assert batch.grade(own_course, [work], tmp_path / "out").gone == ["wrong"]
     assert list(sheet(tmp_path / "out")) == ["renamed", "right"]
     assert not (tmp_path / "out/results/wrong.json").exists()
 

@@ -68,9 +68,9 @@ def test_nothing_is_deducted_without_a_due_date_or_a_time(course):
     assert late.late_penalty == 0 and "no due date" in late.flags[0]
 
 
-def test_a_commit_date_is_believed_and_flagged(course):
+def test_a_commit_date_is_believed_and_said_to_be(course):
     late = entry(course, submitted_at=at("2027-01-15 10:00Z"), time_source="the last commit")
-    assert late.late_penalty == 0 and "a student can set" in late.flags[0]
+    assert late.late_penalty == 0 and "taken on trust" in late.late_note
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,7 @@ def test_refresh_rewrites_only_what_is_stale(tmp_path):
         (1, "def twice(x):\n    ### BEGIN SOLUTION\n    ### END SOLUTION", "needs `def double"),
         (0, "### BEGIN SOLUTION\nx\n### END SOLUTION", "grading.yml does not list"),
         (1, None, "Add a code cell that defines double"),
-        (2, None, '"grade_id": "check_double"'),
+        (2, None, 'holds just check."double".'),
         (4, None, "Add a markdown cell that holds the model answer"),
     ],
 )

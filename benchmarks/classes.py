@@ -1,0 +1,50 @@
+"""Simulated classes for the benchmarks. Every student's code is distinct."""
+
+import json
+import random
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import yaml
+
+from autograder.course import Course
+from autograder.grading.mistakes import defining_cell, load_catalogue
+from autograder.intake import read_cells
+
+WRONG = 0.1  # The chance of each answer being a catalogued mistake.
+RESTYLED = 0.1  # And of its being one of the test answers, right or wrong, which no catalogue has.
+
+
+def _test_answers(course: Course) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for path in sorted(course.root.glob("tests/unit/answers/*.yml")):
+        for exercise, answers in yaml.safe_load(path.read_bytes()).items():
+            found.setdefault(exercise, []).extend(answer["code"] for answer in answers.values())
+    return found
+
+
+def write_class(course: Course, assignments: Sequence[str], size: int, folder: Path) -> None:
+    """Whole notebooks, in nbgrader's layout: folder/<student>/<assignment>/<notebook>."""
+    restyled = _test_answers(course)
+    for assignment in assignments:
+        spec = course.config.assignments[assignment]
+        solution = read_cells(course.solution(assignment).read_bytes(), assignment)
+        catalogue = load_catalogue(course, assignment)
+        notebook = json.loads(course.starter(assignment).read_bytes())
+        for number in range(size):
+            chance = random.Random(f"{assignment} {number}")
+            for exercise in spec.exercises:
+                index, draw = defining_cell(solution, exercise), chance.random()
+                source = solution[index].source
+                if draw < WRONG and exercise in catalogue:
+                    mistake = chance.choice(list(catalogue[exercise].values()))
+                    source = mistake.applied_to(solution, exercise)[index].source
+                elif draw < WRONG + RESTYLED and exercise in restyled:
+                    source = chance.choice(restyled[exercise])
+                source = re.sub("### BEGIN SOLUTION", f"sample = {number}", source)
+                source = re.sub(" *### END SOLUTION", "", source)
+                notebook["cells"][index]["source"] = f"{source}\nSAMPLE = {number}"
+            path = folder / f"sample-{number:04}" / assignment / spec.notebook
+            path.parent.mkdir(parents=True)
+            path.write_text(json.dumps(notebook), encoding="utf-8")
