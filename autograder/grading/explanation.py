@@ -24,6 +24,8 @@ _ABOUT_ERRORS = {
     "Use operations that work on every entry at once.",
     "matmul|not aligned": "The shapes in a matrix product do not fit: the left side's columns must "
     "match the right side's rows. Check the order of the factors, and `@` against `*`.",
+    "broadcast input array": "A value is stored in a slice of another shape. Print both shapes. "
+    "Is a size fixed that should come from the arguments, or is (n, 1) stored in (n,)?",
     "broadcast": "Two arrays' shapes do not fit. Print each `.shape` on that line. `*` multiplies "
     "entry by entry, `@` is the matrix product, and (n,) is not (n, 1).",
     "concatenation axis|same number of dimensions|same shape": "The arrays being joined do not "
@@ -31,6 +33,10 @@ _ABOUT_ERRORS = {
     "cannot reshape": "The new shape does not hold the same number of values. Is a size fixed "
     "that should come from the arguments?",
     "too many indices|tuple index out of range": "The array has fewer axes than that line assumes.",
+    "interpreted as an integer|indices must be|only integers, slices": "That line needs a whole "
+    "number, and gets something else. `/` and `1e2` give floats; `//` and `int` do not.",
+    "out of bounds for array of dimension": "That array has no such axis. Print its `.shape`.",
+    "inhomogeneous shape": "The rows that should make one array differ in length.",
     "^IndexError": "An index runs past the end. Check the loop's range, and which axis it counts.",
     "^KeyError": "A dict is asked for a key that it does not have. Check spelling and capitals.",
     "values to unpack": "The number of names left of `=` is not the number of values on its right.",
@@ -41,6 +47,10 @@ _ABOUT_ERRORS = {
     "positional argument|keyword argument": "A call does not match the function's parameters. "
     "Keep the `def` line, with its defaults, as it was handed out.",
     "'NoneType'": "Something is None. Does each function that you call return its result?",
+    "'list' object has no attribute|for .*: 'list' and": "That line treats a list as an array. "
+    "Make it one with `np.array` first.",
+    "object is not callable": "Brackets follow something that is not a function. Is a `*` "
+    "missing, or has a function's name been reused for a value?",
     "turned off while grading": "Take `input()` out of your function: nobody is there to type.",
     "File too large": "Your code hit the size limit for a file.",
     "^(Permission|FileNotFound)Error": "While it is graded, your function cannot open the course's "
@@ -157,7 +167,7 @@ def as_text(result: ExerciseResult) -> str:
             if check.message not in said:
                 lines.append(f"  {check.message}")
             said.add(check.message)
-    if result.hint:
+    if result.hint and not any(result.hint in message for message in said):
         lines.append(f"Hint: {result.hint}")
     if result.example:
         lines.append(f"On a public example:\n{result.example}")

@@ -20,6 +20,11 @@ def about_shape(actual: tuple[int, ...], expected: tuple[int, ...], axes: Sequen
         wrong = [k for k in range(len(actual)) if actual[k] != expected[k]]
         gap = actual[wrong[0]] - expected[wrong[0]]
         size = "too long" if gap > 0 else "too short"
+        if actual[wrong[0]] == 1 and gap < -1:
+            return (
+                f"{_axis(wrong[0], axes)} has shrunk to length 1. Is a sum, or an index, "
+                "taken along the wrong axis?"
+            )
         if abs(gap) == 1:
             return f"{_axis(wrong[0], axes)} is one {size}: check where a range starts and stops."
         return f"{_axis(wrong[0], axes)} is {size}."
@@ -38,9 +43,9 @@ def about_values(actual: np.ndarray, expected: np.ndarray, axes: Sequence[str], 
     if not np.isfinite(actual).all() and np.isfinite(expected).all():
         return "It holds NaN or infinity. Look for an overflow, 0/0 or inf/inf."
     if actual.size == 1:
-        return f"It is too {'large' if actual.sum() > expected.sum() else 'small'}."
+        return _about_number(actual.item(), expected.item())
     if not actual.any():
-        return "It is all zeros. Is the result ever stored in it, and does it hold floats?"
+        return "It is all zeros. Does the line that fills it ever run, and does it hold floats?"
     if len(np.unique(expected)) < _ENOUGH:
         return ""
 
@@ -55,8 +60,13 @@ def about_values(actual: np.ndarray, expected: np.ndarray, axes: Sequence[str], 
         return "Every value has the wrong sign."
     if equal(actual, 1 - expected):
         return "Every value is 1 minus the right one."
+    if equal(actual, expected**2):
+        return "Every value is the square of the right one."
     for k, length in enumerate(expected.shape):
         ours, theirs = np.moveaxis(expected, k, 0), np.moveaxis(actual, k, 0)
+        for end, index in (("first", 0), ("last", -1)):
+            if not theirs[index].any() and np.count_nonzero(ours[index]) > 1:
+                return f"{_axis(k, axes)} has only zeros in its {end} place. Is it ever filled?"
         if length > 1 and equal(theirs[::-1], ours):
             return f"{_axis(k, axes)} runs backwards."
         if length > 2 and ours[1:].size >= _ENOUGH:
@@ -75,6 +85,23 @@ def about_values(actual: np.ndarray, expected: np.ndarray, axes: Sequence[str], 
     return _about_position(near(actual, expected), axes)
 
 
+def _about_number(actual: float, expected: float) -> str:
+    relations = {
+        "It has the wrong sign.": -expected,
+        "It is the square of the right value.": expected * expected,
+        "It is the square root of the right value.": math.sqrt(abs(expected)),
+        "It is twice the right value.": 2 * expected,
+        "It is half the right value.": expected / 2,
+        "It is 100 times too large.": 100 * expected,
+        "It is 100 times too small.": expected / 100,
+    }
+    if not expected.is_integer():  # Whole numbers are often related by chance.
+        for words, value in relations.items():
+            if math.isclose(actual, value, rel_tol=1e-5):
+                return words
+    return f"It is too {'large' if actual > expected else 'small'}."
+
+
 def _about_position(right: np.ndarray, axes: Sequence[str]) -> str:
     for k, length in enumerate(right.shape):
         good = np.asarray(np.moveaxis(right, k, 0).reshape(length, -1).all(axis=1))
@@ -85,6 +112,8 @@ def _about_position(right: np.ndarray, axes: Sequence[str]) -> str:
             return f"{along}, only the last place is wrong."
         if good[1:].all():
             return f"{along}, only the first place is wrong."
+        if right.size == length:
+            continue  # One right number among wrong ones may be luck.
         if good[0] and not good[1:].any():
             return (
                 f"{along}, the first place is right and the second is the first to go wrong. "

@@ -1,17 +1,14 @@
 """Inputs and comparisons for the LSTM and GRU cells."""
 
+from itertools import product
+
 import numpy as np
 
 from autograder.testing import Failure, as_array, assert_close, assert_shape, unpack
 
 CACHE = "a_next c_next a_prev c_prev ft it c_tilde ot x_t parameters"
 TRACED = ("ft", "it", "c_tilde", "ot", "c_next", "a_next")
-_RECIPES = {
-    "ft": "its weights, its bias, the stacking order and its activation",
-    "it": "its weights, its bias and its activation",
-    "c_tilde": "its weights, its bias and its activation",
-    "ot": "its weights, its bias and its activation",
-}
+_GATES = {"ft": "forget gate", "it": "input gate", "c_tilde": "candidate", "ot": "output gate"}
 
 
 def gate_parameters(rng, gates, n, m):
@@ -43,6 +40,22 @@ def _matches(actual, expected):
     return True
 
 
+def assert_curve(values, x, right):
+    """Compare a sigmoid on a vector. A wrong one may be the right curve of a scaled x."""
+    try:
+        assert_close(values, right, "sigmoid(x)")
+    except Failure as failure:
+        with np.errstate(all="ignore"):
+            scores = 2 * np.arctanh(2 * assert_shape(values, x.shape, "sigmoid(x)") - 1.0)
+            slope = scores @ x / (x @ x)
+        if 0 < slope < np.inf and abs(slope - 1) > 0.01 and np.allclose(scores, slope * x, 1e-2):
+            failure.hint = (
+                f"Your curve has the right form, but is too {'steep' if slope > 1 else 'flat'}: "
+                "x is scaled by the wrong factor on its way in."
+            )
+        raise
+
+
 def assert_state(step, right_step, name):
     """Compare a_next or c_next. If it is wrong, blame the earliest thing that it is made from."""
     a_next, c_next, cache = unpack(step, "a_next c_next cache")
@@ -65,8 +78,36 @@ def assert_state(step, right_step, name):
             if gates_are_right:
                 known = "All four gates" + (" and c_next" if state == "a_next" else "")
                 failure.hint += f" {known} are right, so look at the line that makes {state}."
+                if formula := _formula(states[state], right, state):
+                    failure.hint += f" Yours gives {formula}: compare that with its equation."
                 failure.hint = failure.hint.strip()
             raise
+
+
+def _logistic(score):
+    return (1 + np.tanh(score / 2)) / 2
+
+
+def _formula(values, right, state):
+    """A formula in the step's own values that gives this wrong state, if a simple one does."""
+    values = as_array(values, state)
+    if values.shape[1] != 1 or len(values) < 4:  # Enough to rule out luck, and quick to search.
+        return ""
+    held = {name: right[name][:, 0] for name in ("c_prev", "c_tilde", "a_prev", "c_next")}
+    shares = {"": 1} | {f"{name} * ": right[name][:, 0] for name in ("ft", "it", "ot")}
+    forms = {"{}": np.positive, "tanh({})": np.tanh, "sigmoid({})": _logistic}
+    terms = {
+        share + form.format(name): shares[share] * forms[form](held[name])
+        for form, share, name in product(forms, shares, held)
+    }
+    names, table = list(terms), np.array(list(terms.values()))
+    if len(found := np.flatnonzero(abs(table - values.T).max(axis=1) < 1e-5)):
+        return names[found[0]]
+    for sign, join in {"+": np.add, "-": np.subtract, "*": np.multiply}.items():
+        gaps = abs(join(table[:, None], table) - values.T).max(axis=2)
+        if len(found := np.argwhere(gaps < 1e-5)):
+            return f" {sign} ".join(names[k] for k in found[0])
+    return ""
 
 
 def _blame_a_gate(cache, right, gates):
@@ -81,18 +122,38 @@ def _blame_a_gate(cache, right, gates):
         try:
             assert_close(own[gate], right[gate], gate, "n B")
         except Failure as failure:
-            advice = f"{gate} is the first value to go wrong: check {_RECIPES[gate]}."
+            place = f"The {_GATES[gate]}, `{gate}`, is the first value to go wrong."
+            advice = "Check its weights, its bias and its activation."
             if len(wrong) == len(gates):
-                advice = "All four gates are wrong: check what they share, such as v."
-            failure.hint = f"{advice} {_about_range(own[gate], gate)}{failure.hint}".strip()
+                place, advice = "All four gates are wrong.", "Check what they share, such as v."
+            values = as_array(own[gate], gate)
+            slips = gate_slips(gate, right[gate], right["parameters"]["b" + gate[0]])
+            found = next((words for words, slip in slips.items() if _matches(values, slip)), "")
+            advice = found or f"{advice} {_about_range(values, gate)}{failure.hint}"
+            failure.hint = f"{place} {advice}".strip()
             raise
     return True
 
 
+def gate_slips(gate, right, bias):
+    """What common slips would make of a gate, worked back from its right value."""
+    squash, other = (np.tanh, _logistic) if gate == "c_tilde" else (_logistic, np.tanh)
+    with np.errstate(all="ignore"):
+        score = np.arctanh(right) if gate == "c_tilde" else 2 * np.arctanh(2 * right - 1)
+    return {
+        "Its bias is left out.": squash(score - bias),
+        "Its bias is added after the activation. It belongs inside.": squash(score - bias) + bias,
+        "Its bias is subtracted.": squash(score - 2 * bias),
+        "It has no activation.": score,
+        "It has the wrong activation: tanh and the sigmoid are mixed up.": other(score),
+        "Its activation is applied twice.": squash(right),
+        "Its score has the wrong sign.": squash(-score),
+    }
+
+
 def _about_range(values, gate):
-    values = as_array(values, gate)
     if (abs(values) > 1).any():
-        return "It has values beyond ±1, so no activation has squashed it. "
+        return "It has values beyond ±1, so an activation is not the last thing done to it. "
     if gate != "c_tilde" and (values < 0).any():
         return "It has negative values, but a gate is a share between 0 and 1. "
     return ""
@@ -113,6 +174,33 @@ def assert_cache(cache, right_cache, name="cache"):
                     "new value before it was stored.",
                 )
         assert_close(own[item], right[item], f"{item} in {name}", "m B" if item == "x_t" else "n B")
+
+
+def assert_sequence(run, right_run):
+    """Compare a_all. If it is wrong, the caches may show what a step was wrongly given."""
+    a_all, caches = unpack(run, "a_all caches")
+    try:
+        assert_close(a_all, right_run[0], "a_all", "n T")
+    except Failure as failure:
+        if isinstance(caches, list | tuple):
+            failure.hint = _about_steps(caches, right_run[1]) or failure.hint
+        raise
+
+
+def _about_steps(caches, right_caches):
+    inputs = {8: "column of x", 2: "hidden state", 3: "cell state"}  # By place in a cache.
+    for step, (cache, right) in enumerate(zip(caches, right_caches, strict=False)):
+        if not (isinstance(cache, list | tuple) and len(cache) == len(right)):
+            return ""
+        wrong = [words for k, words in inputs.items() if not _matches(cache[k], right[k])]
+        if wrong:
+            which = "a later step" if step else "the first step"
+            return f"Your caches show that {which} is given the wrong {' and '.join(wrong)}."
+        if not _matches(cache[0], right[0]):
+            return ""
+    if len(caches) == len(right_caches[0][8]) != len(right_caches):
+        return "Your loop runs once for each row of x. The steps are its columns."
+    return ""
 
 
 def traced(trace, name):
@@ -145,6 +233,8 @@ def assert_biases(arrays):
     for key in ("bi", "bc", "bo"):
         if arrays[key].any():
             hint = "Only the forget gate's bias starts away from zero."
+            if (arrays[key] == 1).all():
+                hint += " If several keys hold one array, a change to bf changes them all."
             raise Failure(f"{key} is not all zeros.", hint, mistake="other-bias-not-zero")
 
 
@@ -194,7 +284,7 @@ _GRU_PARTS = [
     ),
     (
         {"bz": -30, "br": -30},
-        "It is right with r at 1, but not at 0: check what r multiplies, and when.",
+        "It is right with r at 1, but not at 0: check r's activation, and what r multiplies.",
     ),
     (
         {"bz": -30},
@@ -220,6 +310,12 @@ def assert_gru(student, reference, args):
         raise
 
 
+def _has_term_without_n(count):
+    """Whether the count is quadratic in n, and would not come to zero at n = 0."""
+    a, b, c, d = (assert_shape(count(n, 5), (), "The count") for n in (1, 2, 3, 4))
+    return d == a - 3 * b + 3 * c and 3 * a - 3 * b + c != 0
+
+
 def assert_counts(count, right_count, sizes):
     """Compare parameter counts. A wrong one is split into n², nm and n terms, if it can be."""
     corners = [(1, 1), (1, 2), (2, 1)]
@@ -238,6 +334,11 @@ def assert_counts(count, right_count, sizes):
                 f"It counts too {'many' if gap > 0 else 'few'} {part}."
                 for part, gap in zip(parts, factors - right_factors, strict=True)
                 if abs(gap) > 1e-6
+            )
+        elif _has_term_without_n(count):
+            advice = (
+                "Part of your count does not grow with n. Every matrix and every bias has one "
+                "row for each hidden unit, whatever the number of inputs."
             )
         failure.hint = f"{failure.hint} {advice}".strip()
         raise

@@ -29,9 +29,11 @@ def histories(rng: Any, lengths: list[int], features: int) -> list[np.ndarray]:
 def assert_batch(student: Any, reference: Any, cards: list[np.ndarray], length: int) -> None:
     """Compare `recent_history`, and say which rows or which padding went wrong."""
     expected = reference.recent_history(cards, length)
-    batch = assert_shape(
-        student.recent_history(cards, length), expected.shape, "The batch", "N length F"
-    )
+    batch = as_array(student.recent_history(cards, length), "The batch")
+    if batch.ndim == 3 and batch.shape[2] > expected.shape[2] and not batch.any(axis=(0, 1)).all():
+        hint = "Pad the rows only. np.pad pads every axis unless each is given its own widths."
+        raise Failure("The batch has extra features, which are all zeros.", hint)
+    assert_shape(batch, expected.shape, "The batch", "N length F")
     for card, rows, right in zip(cards, batch, expected, strict=True):
         if np.allclose(rows, right, atol=1e-5):
             continue
@@ -68,7 +70,21 @@ def assert_count(student: Any, reference: Any, *arguments: Any) -> None:
     if isinstance(count, float) and 0 < count < 1:
         hint = "Return how many false positives there are, without dividing by anything."
         raise Failure("The result is a fraction, not a count.", hint, mistake="rate-not-count")
-    assert_close(count, expected, "The count")
+    if isinstance(count, int | float) and expected < count == np.sum(arguments[0] == 0):
+        hint = "That is what the lowest threshold gives. Take the highest that reaches the recall."
+        raise Failure("Every genuine transaction is counted as a false positive.", hint)
+    try:
+        assert_close(count, expected, "The count")
+    except Failure as failure:
+        if not isinstance(count, int | float):
+            raise
+        # A count moves in steps, so the general search for ignored arguments would mislead.
+        hint = (
+            "It is too large: is the threshold too low, or is more counted than genuine alarms?"
+            if count > expected
+            else "It is too small: does your threshold really catch that share of the frauds?"
+        )
+        raise Failure(failure.message, hint, failure.detail) from None
 
 
 def assert_default_recall(student: Any, labels: np.ndarray, scores: np.ndarray) -> None:

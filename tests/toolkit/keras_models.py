@@ -188,6 +188,10 @@ class Trial:
         got, want = self._describe(student, reference)
         _require_stages(got, want)
         if failure := _layer_fault(got["stages"], want["stages"]):
+            pairs = zip(got["stages"], want["stages"], strict=False)
+            size = next((b["units"] for a, b in pairs if a["units"] != b["units"]), None)
+            if failure.mistake == "layer-units" and size in self.arguments:
+                failure.hint = "Take its size from the function's argument. Is it a fixed number?"
             raise failure
 
     def check_outputs(self, student: Any, reference: Any) -> None:
@@ -219,6 +223,10 @@ class Trial:
         if not recurrent:
             raise Failure("The model has no recurrent layer that could skip the padding.")
         index = _unmasked(got, want)
+        if index == 0 and recurrent[0]["mask"].size:
+            message = "There is a mask, but it does not mark the steps that are padding."
+            hint = "Check mask_value, and that nothing changes the zeros before they are masked."
+            raise Failure(message, hint, mistake="wrong-steps-masked")
         if index == 0:
             hint = "Padding has to be marked where it enters the model: see mask_zero on an "
             hint += "Embedding, or Masking for real values. Lambda layers and ops drop the mark."
@@ -281,7 +289,7 @@ class Trial:
             detail = f"Its {key} is {_show(found)}; it should be {_show(value)}."
             if key != "learning_rate":
                 message = f"The optimizer's {key} is not what the handout asks for."
-                hint = "Leave the settings that the handout does not name at their defaults."
+                hint = "Set just what the handout names, under that name, and nothing else."
                 raise Failure(message, hint, detail, "optimizer-setting")
             fault = "a schedule, not one number"
             if are_numbers:

@@ -152,15 +152,50 @@ def _about_step(wrong):
     )
 
 
+def _about_factor(own, right, wrong, args):
+    """For one example, db is dz itself, so a factor too many or too few in one gate shows."""
+    scores = [gate for gate in GATES if {f"dW{gate}", f"db{gate}"} <= wrong]
+    if len(scores) != 1 or args[0].shape[1] != 1:
+        return ""
+    (gate,) = scores
+    _, c_next, _, c_prev, f, i, candidate, o, *_ = args[2]
+    output = {"f": f, "i": i, "c": candidate, "o": o}[gate]
+    slope = 1 - output**2 if gate == "c" else output * (1 - output)
+    theirs, ours = own.get(f"db{gate}"), right[f"db{gate}"]
+    other = {"f": c_prev, "i": candidate, "c": i, "o": np.tanh(c_next)}[gate]
+    slips = {
+        "lacks the slope of its activation": [ours / slope],
+        "lacks the other factor of the product that it is in": [ours / other],
+        "has the right slope, but the wrong other factor of the product that it is in": [
+            ours / other * factor
+            for value in args[2][:8]
+            for factor in (value, np.tanh(value), 1 - np.tanh(value) ** 2)
+        ],
+        "has the wrong formula for the slope of its activation": [
+            ours / slope * wrong_slope
+            for s in (output, np.tanh(output), (1 + np.tanh(output / 2)) / 2)
+            for wrong_slope in (s, 1 - s, s * (1 - s), 1 - s**2, (1 - s) ** 2, s * (s - 1))
+        ],
+    }
+    for words, values in slips.items():
+        if any(_matches(theirs, value) for value in values):
+            return f"dz_{gate}, for the {GATES[gate]}, {words}."
+    return ""
+
+
 def assert_step(student, reference, args, keys=STEP_KEYS):
     own, right = student.lstm_cell_backward(*args), reference.lstm_cell_backward(*args)
-    _assert_gradients(own, right, keys, _about_step)
+    _assert_gradients(
+        own, right, keys, lambda wrong: _about_factor(own, right, wrong, args) or _about_step(wrong)
+    )
 
 
 def assert_sequence(student, reference, args, keys=SEQUENCE_KEYS):
     own, right = student.lstm_backward(*args), reference.lstm_backward(*args)
 
     def advice(wrong):
+        if len(args[1]) == 1 and all(_matches(own.get(key), 0 * right[key]) for key in right):
+            return "With one step, your loop never runs. It must reach step 0: check its range."
         if len(args[1]) == 1:
             return (
                 "It is wrong even for one step. Check what that step is given, what the carried "
@@ -195,7 +230,7 @@ def _assert_layers(own, right, axes, if_misfed, if_fed):
                 return f"{name} is never called."
             if not _matches(own["received"][name], sequence):
                 return f"{name} is not given the sequence that it should read. {if_misfed(name)}"
-        return f"Every layer is given the right sequence. {if_fed}"
+        return f"Every layer is given the right sequence. {if_fed()}"
 
     with _advised(advice):
         assert_close(own.get("result"), right["result"], "The result", axes)
@@ -216,7 +251,7 @@ def assert_bidirectional(student, reference, args, rows=None):
             lambda _: (
                 "Each layer reads the whole of x, and only one of them reads it last step first."
             ),
-            "Check how the outputs are put together: their order, and which step each column is.",
+            lambda: "Check how the outputs are joined: their order, and which step each column is.",
         )
     except Failure:
         result = own.get("result") if isinstance(own, dict) else None
@@ -236,17 +271,28 @@ def assert_stack(student, reference, args, *switches):
     own, right = (
         who.probe(memory_probe.up_the_stack, *args, *switches) for who in (student, reference)
     )
-    _assert_layers(
-        own,
-        right,
-        "units T",
-        lambda name: (
-            "The first layer reads x just as it is."
-            if name == "layers[0]"
-            else "Check what happens between it and the layer below."
-        ),
-        "Check what happens to the last layer's output, and what is returned.",
-    )
+    names = list(right["made"])
+
+    def about_output(below, theirs, ours):
+        """What became of a layer's output, on its way to the next layer or to the result."""
+        if _matches(theirs, right["made"][below]):
+            lost = "dropout or residual link" if all(switches[:2]) else "residual link"
+            lost = "dropout" if switches == (True,) else lost
+            return f"The output of {below} is handed on as it is, with no {lost}."
+        if _matches(ours, right["made"][below]):
+            return f"The output of {below} should be handed on as it is, but something else is."
+        return f"Check what happens to the output of {below}."
+
+    def if_misfed(name):
+        if name == names[0]:
+            return "The first layer reads x just as it is."
+        below = names[names.index(name) - 1]
+        return about_output(below, own["received"][name], right["received"][name])
+
+    def if_fed():
+        return about_output(names[-1], own.get("result"), right["result"])
+
+    _assert_layers(own, right, "units T", if_misfed, if_fed)
 
 
 def assert_stack_arguments(student, args):
@@ -284,16 +330,14 @@ def assert_scan(student, reference, args):
 
 def assert_not_unrolled(student, n, m, short, long):
     """Unrolling adds at least one operation a step, however the loop is written."""
-    (few, _), (many, calls) = (
-        assert_shape(student.probe(memory_probe.traced, n, m, steps), (2,), "The trace")
-        for steps in (short, long)
-    )
-    if many - few >= long - short:
+    growth = student.probe(memory_probe.graph_growth, n, m, short, long)
+    added, calls = assert_shape(growth, (2,), "The trace")
+    if added >= long - short:
         raise Failure(
             "The traced graph grows with T.",
             "A Python loop or comprehension over the steps is recorded once for each step. "
             "Hand the whole sequence to keras.ops.scan, and let it do the walking.",
-            f"It has {few} operations for T = {short}, and {many} for T = {long}.",
+            f"It has {added} more operations for T = {long} than for T = {short}.",
             mistake="unrolled",
         )
     if not calls:

@@ -6,7 +6,7 @@ TensorFlow is imported inside the functions, because the grader imports this mod
 import numpy as np
 
 
-def _layer(weights, name, received):
+def _layer(weights, name, received, made):
     """A stand-in for a recurrent layer: each output depends on its own step and all before it."""
 
     def layer(sequence):
@@ -15,7 +15,9 @@ def _layer(weights, name, received):
             raise ValueError(f"{name} takes a whole sequence, with one row for each of its inputs")
         received.setdefault(name, sequence)
         place = np.arange(sequence.shape[1])
-        return np.tanh(weights @ sequence @ np.triu(0.7 ** abs(place - place[:, None])) + 0.2)
+        states = np.tanh(weights @ sequence @ np.triu(0.7 ** abs(place - place[:, None])) + 0.2)
+        made.setdefault(name, states.copy())
+        return states
 
     return layer
 
@@ -25,25 +27,25 @@ def both_ways(bidirectional_forward, x, forward_weights, backward_weights):
     received = {}
     result = bidirectional_forward(
         x,
-        _layer(forward_weights, "forward_layer", received),
-        _layer(backward_weights, "backward_layer", received),
+        _layer(forward_weights, "forward_layer", received, {}),
+        _layer(backward_weights, "backward_layer", received, {}),
     )
     return {"result": result, "received": received}
 
 
 def up_the_stack(stacked_forward, x, weights, *switches):
-    """The result, and what each layer was first given. `switches` are dropout and residual."""
+    """The result, and each layer's first input and output. `switches` are dropout and residual."""
 
     def dropout(states):
         rows, columns = np.indices(np.shape(states))
         return 1.5 * np.asarray(states) * ((rows + 2 * columns) % 3 != 1)
 
-    received = {}
-    layers = [_layer(each, f"layers[{k}]", received) for k, each in enumerate(weights)]
+    received, made = {}, {}
+    layers = [_layer(each, f"layers[{k}]", received, made) for k, each in enumerate(weights)]
     given = layers.copy()
     options = [dropout if switches[0] else None, *switches[1:]] if switches else []
     result = stacked_forward(x, given, *options)
-    return {"result": result, "received": received, "list_changed": given != layers}
+    return {"result": result, "received": received, "made": made, "list_changed": given != layers}
 
 
 def _cell(weights, n, calls):
@@ -73,7 +75,16 @@ def scanned(scan_rnn, x, a0, weights):
         return scan_rnn(_cell(weights, len(a0), []), *tensors)
 
 
-def traced(scan_rnn, n, m, steps):
+def graph_growth(scan_rnn, n, m, short, long):
+    """The operations that more steps add, and whether the cell is traced at all.
+
+    The graph's own size depends on style, so it would keep a known mistake from being recognised.
+    """
+    (few, _), (many, calls) = (_traced(scan_rnn, n, m, steps) for steps in (short, long))
+    return many - few, calls > 0
+
+
+def _traced(scan_rnn, n, m, steps):
     """How many operations the traced graph has, and how often the cell was traced."""
     import tensorflow as tf
 

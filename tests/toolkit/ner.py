@@ -130,7 +130,8 @@ def compare_tagging(student, reference, sentence, vocabulary, tag_names, max_len
     raise Failure(fault, detail=_example(f"{sentence} and max_len {max_len}", actual, expected))
 
 
-def compare_scores(student, reference, truth, guess):
+def compare_scores(student, reference, truth, guess, f1=True):
+    """With `f1` off, a wrong formula for F1 is not charged again if the other two are right."""
     args = tags(truth), tags(guess)
     if list(map(len, args[0])) != list(map(len, args[1])):
         raise ValueError(f"{truth} and {guess} are not tags for the same sentences")
@@ -140,7 +141,7 @@ def compare_scores(student, reference, truth, guess):
     actual = np.array([assert_shape(score, (), "Each score") for score in scores], dtype=float)
     # Loose enough for float32, and for a tiny number added to each denominator.
     right = abs(actual - expected) < 1e-5
-    if right.all():
+    if right.all() or (right[:2].all() and not f1):
         return
     if not np.isfinite(actual).all():
         fault = "A score is NaN or infinite. A ratio whose denominator is 0 should be 0.0."
@@ -152,12 +153,14 @@ def compare_scores(student, reference, truth, guess):
         fault = "The scores are close, but not exact. Do not round them or pad a denominator."
     elif right[:2].all():
         fault = "Precision and recall are right, but F1 does not follow from them by the formula."
+    elif (actual[:2] > 1).any():
+        fault = "A score is above 1. An entity is correct only if it is both true and predicted."
     elif right[1]:
         fault = "Recall is right, but precision is not: look at the count of predicted entities."
     elif right[0]:
         fault = "Precision is right, but recall is not: look at the count of true entities."
     else:
-        fault = "Precision and recall are both wrong."
+        fault = "Precision and recall are both wrong: look at the count of correct entities."
     given = f"true {args[0]}\n  and predicted {args[1]}"
     scores = f"Yours: {actual.round(5).tolist()}\nRight: {expected.round(5).tolist()}"
     raise Failure(fault, detail=f"Given {given:.900}\n{scores}")

@@ -77,12 +77,15 @@ def _about_windows(data, lookback, X, y):
             return "The examples and the steps have traded axes: each row should be one window."
         length = "many" if days.shape[1] > lookback else "few"
         return f"Each window has too {length} values. It should hold exactly `lookback` of them."
+    targets = _days(y.ravel(), data) if y.size == len(days) else None
+    late = targets is not None and (targets > last + 1).all()
     clues = [
         (steps.size and (steps == -1).all(), "Each window runs backwards: put the oldest first."),
         ((steps != 1).any(), "A window should hold consecutive days, oldest first. Yours do not."),
         ((hops < 0).any(), "The windows are out of date order. Do not shuffle or reverse them."),
         ((hops == 0).any(), "The same window appears twice. Does the slice move with the loop?"),
         ((hops > 1).any(), "Windows are skipped. Each should start one day after the one before."),
+        (late, "Each target skips a day. It should be the very next value after its window."),
         (first[0] > 0, "The first window is missing: it should start at the very first value."),
         (last[-1] == len(data) - 1, "Your last window ends on the last day, so it has no target."),
         (last[-1] < len(data) - 2, "The windows stop early: the very last value is a target too."),

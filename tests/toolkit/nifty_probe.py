@@ -1,6 +1,7 @@
 """Watch a training function at work, with no training: its model only notes what it is asked."""
 
 import inspect
+import operator
 from itertools import islice
 from unittest.mock import MagicMock
 
@@ -79,8 +80,9 @@ def _describe(request, X, y):
     steps, held_steps = request["steps_per_epoch"], request["validation_steps"]
     held_batch = request["validation_batch_size"] or batch
     return {
-        "batch_size": float(batch),
-        "epochs": float(request["epochs"] - request["initial_epoch"]),
+        # Keras refuses a float for either.
+        "batch_size": float(operator.index(batch)),
+        "epochs": float(operator.index(request["epochs"] - request["initial_epoch"])),
         "inputs": _positions(inputs, X),
         "targets": _positions(targets, y),
         "held_inputs": _positions(held_inputs, X),

@@ -232,6 +232,12 @@ gru_cell_forward:
   gates-swapped:
     hint: The update and reset gates have traded jobs. Check which weights each one is made from, and where each is used.
     edit: {'z = sigmoid(parameters["Wz"]': 'r = sigmoid(parameters["Wz"]', 'r = sigmoid(parameters["Wr"]': 'z = sigmoid(parameters["Wr"]'}
+  reset-gate-tanh:
+    hint: Your reset gate uses tanh. A gate is a share between 0 and 1.
+    edit: {"r = sigmoid(": "r = np.tanh("}
+  update-gate-tanh:
+    hint: Your update gate uses tanh. A gate is a share between 0 and 1.
+    edit: {"z = sigmoid(": "z = np.tanh("}
   candidate-sigmoid:
     hint: Your candidate goes through the sigmoid, so it is never negative. Which activation gives both signs?
     edit: {"np.tanh(": "sigmoid("}
@@ -244,6 +250,9 @@ gru_cell_forward:
   candidate-not-weighted:
     hint: Your candidate is added whole. The two shares in the blend should add up to 1.
     edit: {"(1 - z) * h_tilde": "h_tilde"}
+  blend-lacks-brackets:
+    hint: Multiplication comes before subtraction, so your blend adds 1 and takes z times the candidate away. Add brackets.
+    edit: {"(1 - z) * h_tilde": "1 - z * h_tilde"}
   returns-candidate:
     hint: You return the candidate itself. It still has to be blended with the old state.
     edit: {"return h_next": "return h_tilde"}

@@ -3,7 +3,15 @@
 import numpy as np
 import pytest
 
-from autograder.testing import Failure, assert_close, assert_shape, assert_unchanged, claim, unpack
+from autograder.testing import (
+    Failure,
+    as_array,
+    assert_close,
+    assert_shape,
+    assert_unchanged,
+    claim,
+    unpack,
+)
 from toolkit import cells
 from toolkit.cells_probe import with_generator
 from toolkit.quiz import assert_choice
@@ -46,7 +54,7 @@ ONLY_SOME_SIZES = (
 def test_sigmoid_values(student, rng):
     """sigmoid is right on an ordinary vector."""
     x = np.append(rng.uniform(-6, 6, 9), 0.0)
-    assert_close(student.sigmoid(x), (1 + np.tanh(x / 2)) / 2, "sigmoid(x)")
+    cells.assert_curve(student.sigmoid(x), x, (1 + np.tanh(x / 2)) / 2)
 
 
 @claim("sigmoid", hint="It is right on a vector. It must treat every entry alike, in any shape.")
@@ -79,11 +87,14 @@ def test_sigmoid_argument(student, rng):
     assert_unchanged(student)
 
 
-def assert_traced(trace, name, expected, hint):
+def assert_traced(trace, name, expected, hint, slips):
+    """`slips` maps a hint to the values that earn it. It must explain every wrong entry."""
     values = cells.traced(trace, name)
-    if not (abs(values - expected) <= BY_HAND).all():
-        entry = "second" if abs(values[0] - expected[0]) <= BY_HAND else "first"
-        raise Failure(f"The {entry} entry of {name} is off by more than 0.002.", hint)
+    wrong = ~(abs(values - expected) <= BY_HAND)
+    if wrong.any():
+        found = (words for words, slip in slips.items() if (abs(values - slip)[wrong] < 1e-3).all())
+        entry = "first" if wrong[0] else "second"
+        raise Failure(f"The {entry} entry of {name} is off by more than 0.002.", next(found, hint))
 
 
 @pytest.mark.parametrize("gate", ["ft", "it", "c_tilde", "ot"])
@@ -92,7 +103,27 @@ def test_trace_gate(student, gate):
     """The hand trace has {gate} right."""
     activation = "tanh" if gate == "c_tilde" else "the sigmoid"
     hint = f"Multiply that row by a_prev stacked above x_t, add the bias, then apply {activation}."
-    assert_traced(student.hand_trace(), gate, WORKED[gate], hint)
+    slips = cells.gate_slips(gate, np.array(WORKED[gate]), WORKED_INPUTS[3]["b" + gate[0]][:, 0])
+    assert_traced(student.hand_trace(), gate, WORKED[gate], hint, slips)
+
+
+def state_slips(state):
+    ft, it, c_tilde, ot, c_next, _ = map(np.array, WORKED.values())
+    a_prev, c_prev = WORKED_INPUTS[1][:, 0], WORKED_INPUTS[2][:, 0]
+    if state == "c_next":
+        return {
+            "The forget and input gates have traded jobs.": it * c_prev + ft * c_tilde,
+            "Your forget gate scales a_prev, which is not the memory.": ft * a_prev + it * c_tilde,
+            "The candidate is added whole, without its gate.": ft * c_prev + c_tilde,
+            "The cell state itself is never squashed.": np.tanh(c_next),
+        }
+    return {
+        "The cell state has not been through tanh.": ot * c_next,
+        "You show the old cell state, not the new one.": ot * np.tanh(c_prev),
+        "You show the candidate, not the new cell state.": ot * np.tanh(c_tilde),
+        "The output gate belongs outside the tanh.": np.tanh(ot * c_next),
+        "The output gate is never applied.": np.tanh(c_next),
+    }
 
 
 @pytest.mark.parametrize("state", ["c_next", "a_next"])
@@ -102,7 +133,7 @@ def test_trace_state(student, state):
     trace = student.hand_trace()
     try:
         hint = f"Redo the equation for {state}, entry by entry."
-        assert_traced(trace, state, WORKED[state], hint)
+        assert_traced(trace, state, WORKED[state], hint, state_slips(state))
     except Failure:
         # A slip in an earlier line has been charged there.
         ft, it, c_tilde, ot, c_next = (cells.traced(trace, name) for name in cells.TRACED[:5])
@@ -114,7 +145,7 @@ def test_trace_state(student, state):
         ):
             raise
         carried = {"c_next": ft * [0.8, 1.2] + it * c_tilde, "a_next": ot * np.tanh(c_next)}
-        assert_traced(trace, state, carried[state], hint)
+        assert_traced(trace, state, carried[state], hint, state_slips(state))
 
 
 @pytest.mark.parametrize("state", ["c_next", "a_next"])
@@ -235,20 +266,17 @@ def test_initial_states(student, reference, sizes, case):
 def test_forward_first_step(student, reference, rng):
     """The first step starts from a0 and a cell state of zero."""
     args = cells.sequence_inputs(rng, n=5, m=3, steps=7)
-    a_all, _ = unpack(student.lstm_forward(*args), "a_all caches")
-    right, _ = reference.lstm_forward(*args)
-    if not np.allclose(
-        assert_shape(a_all, right.shape, "a_all", "n T")[:, 0], right[:, 0], atol=1e-5
-    ):
-        assert_close(a_all, right, "a_all", "n T")
+    run, right = student.lstm_forward(*args), reference.lstm_forward(*args)
+    a_all = as_array(unpack(run, "a_all caches")[0], "a_all")
+    if a_all.shape != right[0].shape or not np.allclose(a_all[:, 0], right[0][:, 0], atol=1e-5):
+        cells.assert_sequence(run, right)
 
 
-@claim("lstm_forward", weight=6, hint="Both states must be handed from each step to the next.")
+@claim("lstm_forward", weight=6, hint="The first step is right.")
 def test_forward_all_steps(student, reference, rng):
     """a_all holds the hidden state after every step."""
     args = cells.sequence_inputs(rng, n=4, m=6, steps=9)
-    a_all, _ = unpack(student.lstm_forward(*args), "a_all caches")
-    assert_close(a_all, reference.lstm_forward(*args)[0], "a_all", "n T")
+    cells.assert_sequence(student.lstm_forward(*args), reference.lstm_forward(*args))
 
 
 @claim("lstm_forward", weight=2, hint="It is right for other sizes. Does `squeeze` drop an axis?")
@@ -256,8 +284,7 @@ def test_forward_edge_sizes(student, reference, rng):
     """It is right for one step, one unit, one input and a long sequence."""
     for n, m, steps in [(3, 2, 1), (1, 2, 3), (3, 1, 2), (2, 2, 24)]:
         args = cells.sequence_inputs(rng, n, m, steps)
-        a_all, _ = unpack(student.lstm_forward(*args), "a_all caches")
-        assert_close(a_all, reference.lstm_forward(*args)[0], "a_all", "n T")
+        cells.assert_sequence(student.lstm_forward(*args), reference.lstm_forward(*args))
 
 
 @claim("lstm_forward", weight=3, hint="a_all is right; only the caches are not.")

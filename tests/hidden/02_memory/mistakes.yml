@@ -39,6 +39,12 @@ rnn_gradient_norms:
   ordered-by-step:
     hint: Your norms are right, but in the order of the steps. Entry k belongs to k steps back from the end.
     edit: {"np.array(norms)": "np.array(norms[::-1])"}
+  sum-of-sizes:
+    hint: You add up the sizes of the entries. The Euclidean length is made from their squares.
+    edit: {"[np.linalg.norm(da)]": "[abs(da).sum()]", "append(np.linalg.norm(da))": "append(abs(da).sum())"}
+  entrywise-product:
+    hint: You multiply by W entry by entry, which spreads the gradient into a matrix. It should be a matrix product.
+    edit: {"W.T @": "W.T *"}
   squared-norms:
     hint: Those are the sums of squares. A length needs one more operation.
     edit: {"np.array(norms)": "np.array(norms) ** 2"}
@@ -122,12 +128,21 @@ lstm_backward:
   nothing-carried:
     hint: Your steps are independent, with no gradient passing from one to the one before it. Hand on da_prev and dc_prev.
     edit: {" + da_carried": "", 'dc_carried = back["dc_prev"]': "pass"}
+  last-column-twice:
+    hint: The last column of da_all is counted twice. Nothing follows the last step, so the carried gradient starts at zero.
+    edit: {"da_carried = np.zeros((len(da_all), 1))": "da_carried = da_all[:, -1:]"}
   only-last-column-used:
     hint: Only the last column of da_all is used. The loss sends a gradient to every step.
     edit: {"da_all[:, [t]]": "da_all[:, [t]] * (t == len(caches) - 1)"}
   carried-gradients-pile-up:
     hint: You add each step's da_prev and dc_prev to the old ones. They already include all later steps, so they replace them.
     edit: {'= back["da_prev"]': '= da_carried + back["da_prev"]', '= back["dc_prev"]': '= dc_carried + back["dc_prev"]'}
+  cell-gradient-piles-up:
+    hint: You add each step's dc_prev to the old one. It already includes all later steps, so it replaces it.
+    edit: {'= back["dc_prev"]': '= dc_carried + back["dc_prev"]'}
+  hidden-gradient-piles-up:
+    hint: You add each step's da_prev to the old one. It already includes all later steps, so it replaces it.
+    edit: {'= back["da_prev"]': '= da_carried + back["da_prev"]'}
   carried-gradients-swapped:
     hint: The two gradients that you pass to lstm_cell_backward have traded places. Check the order of its arguments.
     edit: {"da_all[:, [t]] + da_carried, dc_carried": "dc_carried, da_all[:, [t]] + da_carried"}
@@ -174,6 +189,9 @@ bidirectional_forward:
   directions-added:
     hint: The two directions are added together. Each should keep its own rows.
     edit: {"np.vstack([rightwards, leftwards[:, ::-1]])": "rightwards + leftwards[:, ::-1]"}
+  layers-chained:
+    hint: Your backward layer reads the forward layer's output. They stand side by side, and both read x.
+    edit: {"(x[:, ::-1])": "(rightwards[:, ::-1])"}
   one-layer-twice:
     hint: forward_layer does both passes. Each direction has a layer of its own.
     edit: {"= backward_layer(": "= forward_layer("}
@@ -206,6 +224,9 @@ stacked_forward:
   residual-on-first-layer:
     hint: Your first layer gets a residual link when its sizes happen to fit. It should never have one.
     edit: {"    for layer in": "    if residual and below.shape == x.shape:\n        below = below + x\n    for layer in"}
+  residual-from-input:
+    hint: Your residual link adds x at every layer. It should add the states of the layer just below.
+    edit: {"above + below": "above + x"}
   residual-after-dropout:
     hint: Your residual link carries the thinned states. It should go round the dropout as well as the layer.
     edit: {"above + below": "above + thinned"}
@@ -231,6 +252,9 @@ scan_rnn:
   outputs-old-state:
     hint: Each output is the state from before its step. Column t is the state after reading column t.
     edit: {"return state, state": "return state, carry"}
+  no-pair-returned:
+    hint: Your f returns one value. The scan needs a pair from it, the carry and the output, even when they are the same.
+    edit: {"return state, state": "return state"}
   a0-ignored:
     hint: Your scan starts from zeros. a0 need not be zero.
     edit: {"advance, a0,": "advance, keras.ops.zeros_like(a0),"}

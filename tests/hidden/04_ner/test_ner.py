@@ -161,20 +161,20 @@ def test_tag_other_names(student, reference, rng):
     assert_unchanged(student)
 
 
-def scored(title, weight, hint, *pairs):
-    return pytest.param(title, pairs, marks=claim("entity_f1", weight, hint), id=pairs[0][0])
+def scored(title, weight, hint, *pairs, f1=False):
+    return pytest.param(title, pairs, f1, marks=claim("entity_f1", weight, hint), id=pairs[0][0])
 
 
 @pytest.mark.parametrize(
-    ("title", "pairs"),
+    ("title", "pairs", "f1"),
     [
         scored(
             "The scores are right for one-word entities.",
             3,
-            "Count entities, not words, and never count an O. Precision divides by the number "
-            "predicted and recall by the number that are true.",
+            "Work the handout's example by hand, and print your three counts beside it.",
             (".P.G.L.P.G.L.P.....", ".P.G.L.........G.L."),
             (".G.....L.", ".G.P.L.L."),
+            f1=True,
         ),
         scored(
             "An entity of several words counts once, and only if both ends are right.",
@@ -233,13 +233,14 @@ def scored(title, weight, hint, *pairs):
             ("....", ".L.."),
             ("..|...", "..|..."),
             (".P...", "...G."),
+            f1=True,
         ),
     ],
 )
-def test_f1_rules(student, reference, title, pairs):
+def test_f1_rules(student, reference, title, pairs, f1):
     """{title}"""
     for truth, guess in pairs:
-        ner.compare_scores(student, reference, truth, guess)
+        ner.compare_scores(student, reference, truth, guess, f1)
 
 
 @claim("entity_f1")

@@ -45,6 +45,12 @@ false_positives_at_recall:
   counts-true-negatives:
     hint: You count the genuine transactions that are let through. Count those that raise an alarm.
     edit: {">= threshold": "< threshold"}
+  recall-fixed:
+    hint: You always work at a recall of 0.9. Use the recall argument.
+    edit: {"caught >= recall": "caught >= 0.9"}
+  rate-times-all:
+    hint: You multiply the false-alarm rate by the number of all transactions. It is a share of the genuine ones.
+    edit: {"int(np.sum(scores[labels == 0] >= threshold))": "round(np.mean(scores[labels == 0] >= threshold) * len(labels))"}
   rate-not-count:
     edit: {"int(np.sum(": "float(np.mean("}
   default-changed:
@@ -77,6 +83,8 @@ recent_history:
 build_fraud_model:
   no-mask:
     edit: {"keras.layers.Masking(),": ""}
+  wrong-steps-masked:
+    edit: {"Masking()": "Masking(-1)"}
   dropout-missing:
     edit: {"keras.layers.Dropout(0.2),": ""}
   learning-rate:

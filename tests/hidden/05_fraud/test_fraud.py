@@ -35,7 +35,8 @@ def test_count_at_least(student, reference, rng):
 @claim(
     "false_positives_at_recall",
     weight=2,
-    hint="It is right when all scores differ. Every score equal to the threshold raises an alarm.",
+    hint="It is right when all scores differ. Every score equal to the threshold raises an alarm, "
+    "and any score may be the threshold, though roc_curve drops some unless told not to.",
 )
 def test_count_ties(student, reference, rng):
     """Equal scores raise an alarm together."""
@@ -79,13 +80,13 @@ def test_count_default(student, rng):
 @claim("recent_history", weight=3)
 def test_batch_cut(student, reference, rng):
     """A long history keeps its newest transactions, oldest first."""
-    fraud.assert_batch(student, reference, fraud.histories(rng, [9, 13, 7], 6), 5)
+    fraud.assert_batch(student, reference, fraud.histories(rng, [9, 13, 7], 7), 5)
 
 
 @claim("recent_history", weight=3, hint="Long histories are right, so look at the padding.")
 def test_batch_padded(student, reference, rng):
     """A short history gets rows of zeros before it."""
-    fraud.assert_batch(student, reference, fraud.histories(rng, [3, 11, 2, 6], 6), 7)
+    fraud.assert_batch(student, reference, fraud.histories(rng, [3, 11, 2, 6], 7), 8)
 
 
 @claim("recent_history", weight=2, hint="Take N and F from the arguments, and T from each card.")
@@ -105,7 +106,7 @@ def test_batch_edges(student, reference, rng):
 @claim("recent_history")
 def test_batch_leaves_arguments(student, rng):
     """The histories are left unchanged."""
-    as_array(student.recent_history(fraud.histories(rng, [6, 2, 4], 6), 4), "The batch")
+    as_array(student.recent_history(fraud.histories(rng, [6, 2, 4], 7), 4), "The batch")
     assert_unchanged(student)
 
 

@@ -18,7 +18,8 @@ def compare_sigmoid(student, reference, values):
 @claim("sigmoid", weight=2)
 def test_sigmoid_on_a_vector(student, reference):
     """sigmoid is right on a few numbers around zero."""
-    compare_sigmoid(student, reference, np.array([-3.0, -0.5, 0.0, 0.25, 1.0, 4.0]))
+    values = np.array([-3.0, -0.5, 0.0, 0.25, 1.0, 4.0])
+    cells.assert_curve(student.sigmoid(values), values, reference.sigmoid(values))
     assert_unchanged(student)
 
 
@@ -134,10 +135,9 @@ def test_states_are_zero(student, reference):
 
 
 def compare_sequence(student, reference, inputs):
-    states, caches = unpack(student.lstm_forward(*inputs), "a_all caches")
-    right_states, right_caches = reference.lstm_forward(*inputs)
-    assert_close(states, right_states, "a_all", "n T")
-    return caches, right_caches
+    run, right_run = student.lstm_forward(*inputs), reference.lstm_forward(*inputs)
+    cells.assert_sequence(run, right_run)
+    return run[1], right_run[1]
 
 
 @claim("lstm_forward", weight=3)

@@ -118,7 +118,7 @@ def test_other_tag_names(student, reference):
 
 # What is checked, a hint, then true and predicted tags in the shorthand of ner.tags.
 SCORING = [
-    ("One-word entities are scored", "Count entities, and never an O.", ".L.P.G...", ".L.....P."),
+    ("One-word entities are scored", "Print your three counts.", ".L.P.G...", ".L.....P."),
     ("Longer entities count once", "Both ends must match.", ".Ggg.Pp.Ll.", ".Ggg.P...L."),
     ("The type must match", "Compare types as well as places.", ".Ll.P.G.", ".Gg.P..."),
     ("The first and last words count", "Is an open entity closed at the end?", "G.L.Pp", "G...Pp"),

@@ -65,13 +65,13 @@ def test_default_and_arguments(student, rng):
 @claim("recent_history")
 def test_long_histories(student, reference, rng):
     """Histories of 6 and 8 transactions are cut to their newest 4."""
-    fraud.assert_batch(student, reference, fraud.histories(rng, [6, 8], 6), 4)
+    fraud.assert_batch(student, reference, fraud.histories(rng, [6, 8], 7), 4)
 
 
 @claim("recent_history", hint="Cutting works. Where do the zeros go?")
 def test_short_histories(student, reference, rng):
     """Short histories are padded in front."""
-    fraud.assert_batch(student, reference, fraud.histories(rng, [2, 7, 4], 6), 5)
+    fraud.assert_batch(student, reference, fraud.histories(rng, [2, 7, 4], 7), 5)
 
 
 @claim("recent_history", hint="Does your code assume a size, or that it is above 1?")
@@ -84,7 +84,7 @@ def test_other_sizes(student, reference, rng):
 @claim("recent_history")
 def test_histories_are_kept(student, rng):
     """The list and its arrays are not changed."""
-    as_array(student.recent_history(fraud.histories(rng, [1, 5], 6), 3), "The batch")
+    as_array(student.recent_history(fraud.histories(rng, [1, 5], 7), 3), "The batch")
     assert_unchanged(student)
 
 

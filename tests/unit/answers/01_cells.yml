@@ -47,7 +47,7 @@ lstm_cell_forward:
           a1 = o * np.tanh(c1)
           return a1, c1, (a1, c1, a, c, f, i, g, o, x, p)
   gate-with-tanh:
-    says: it is the first value to go wrong
+    says: input gate, `it`, is the first value to go wrong
     code: |
       def lstm_cell_forward(x, a, c, p):
           v = np.r_[a, x]
