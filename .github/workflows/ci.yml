@@ -25,5 +25,10 @@ jobs:
       - uses: actions/setup-python@a309ff8b426b58ec0e2a45f0f869d46889d02405 # v6.2.0
         with:
           python-version: "3.11"
+      - name: Install the workflow linters
+        run: |
+          "$CONDA/bin/conda" create --quiet --yes --prefix "$RUNNER_TEMP/lint" \
+            --override-channels --channel conda-forge actionlint shellcheck
+          echo "$RUNNER_TEMP/lint/bin" >> "$GITHUB_PATH"
       - name: Run
         run: .ci/run

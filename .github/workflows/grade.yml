@@ -45,7 +45,7 @@ jobs:
       # The only step that has the token. Git gets it from the environment, so no file holds it.
       - name: Clone
         env:
-          GH_TOKEN: ${{ secrets.STUDENTS_TOKEN }} # zizmor: ignore[secrets-outside-env]
+          GH_TOKEN: ${{ secrets.STUDENTS_TOKEN }}
           GRADER_URL: ${{ vars.GRADER_URL }}
           GRADER_REF: ${{ vars.GRADER_REF }}
           OWNER: ${{ inputs.organization || github.repository_owner }}

@@ -211,10 +211,10 @@ def test_a_class_is_graded_though_one_repository_cannot_be_cloned(course, runner
     )
     sheet = (runner.temp / "grades/grades.csv").read_text(encoding="utf-8-sig").splitlines()
     assert {r["student"]: (r["01_cells"], r["01_cells status"]) for r in csv.DictReader(sheet)} == {
-        "asha": ("88", "graded"),
+        "asha": ("88.0", "graded"),
         "bo": ("", "could not be graded"),
-        "chen": ("83", "graded"),
-        "dev": ("0", "graded"),
+        "chen": ("83.0", "graded"),
+        "dev": ("0.0", "graded"),
         "ema": ("", "not handed in"),
     }
     asha = json.loads((runner.temp / "grades/results/asha.json").read_bytes())
