@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack, closing
 from functools import cached_property
+from typing import NamedTuple
 
 from autograder.course import Course, Visibility
 from autograder.grading.explanation import as_text, explain
@@ -11,7 +12,7 @@ from autograder.grading.oracle import LiveOracle, Oracle, cpu_seconds
 from autograder.grading.trial import Trial
 from autograder.intake import read_cells
 from autograder.results import OUR_FAULT, ExerciseResult, Status, Verdict
-from autograder.slicing import slice_notebook
+from autograder.slicing import Step, slice_notebook
 from autograder.submission import Cell
 from autograder.testing.failure import AnswerRaised
 from autograder.testing.suite import Suites
@@ -58,6 +59,13 @@ class Examiner:
         )
 
 
+class _Allowance(NamedTuple):
+    """How a worker departs from the notebook as it was handed in."""
+
+    replaced: frozenset[str] = frozenset()  # Prerequisites, by right ones.
+    left_out: frozenset[Step] = frozenset()
+
+
 class _Sitting:
     """One notebook's turn with the examiner."""
 
@@ -68,8 +76,9 @@ class _Sitting:
         self.results: dict[str, ExerciseResult] = {}
         self.flags: list[str] = []
         self._loading = Loading(self.program)
-        self._sessions: dict[frozenset[str], Session] = {}
+        self._sessions: dict[_Allowance, Session] = {}
         self._stood_in: set[str] = set()
+        self._left_out: dict[str, frozenset[Step]] = {}
 
     def grade(self, name: str) -> None:
         try:
@@ -100,18 +109,25 @@ class _Sitting:
         if not homes:
             return self._without_trial(name, Status.FAILED, self._syntax_errors(name, homes))
 
-        trial, replaced = self._best_trial(name)
+        trial, allowance = self._best_trial(name)
         examiner = self._examiner
         result = explain(
             trial,
             examiner.assignment,
             examiner.spec.exercises[name].points,
             self.program,
-            lambda: self._try_public(name, replaced),
+            lambda: self._try_public(name, allowance),
         )
         remarks = []
-        if replaced:
-            listed = " and ".join(sorted(replaced))
+        if allowance.left_out:
+            places = sorted((step.cell, step.statement.line) for step in allowance.left_out)
+            listed = " and ".join(f"line {line} of cell {cell}" for cell, line in places[:3])
+            remarks.append(
+                f"Judged without {listed}: such code changes a name or a setting "
+                "that this answer relies on."
+            )
+        if allowance.replaced:
+            listed = " and ".join(sorted(allowance.replaced))
             remarks.append(
                 f"Judged with a correct {listed}, so that a mistake costs you only once."
             )
@@ -120,7 +136,22 @@ class _Sitting:
         result.summary = " ".join(filter(None, remarks))
         return result
 
-    def _best_trial(self, name: str) -> tuple[Trial, frozenset[str]]:
+    def _best_trial(self, name: str) -> tuple[Trial, _Allowance]:
+        """The better of the answer in the whole notebook, and without what may disturb it."""
+        trial, replaced = self._with_prerequisites(name, frozenset())
+        if not trial.failures:
+            return trial, _Allowance(replaced)
+        inherited = (self._left_out.get(p, ()) for p in self._examiner.spec.prerequisites(name))
+        if left_out := self.program.disturbing(name).union(*inherited):
+            quiet, replaced_there = self._with_prerequisites(name, left_out)
+            if quiet.share > trial.share:
+                self._left_out[name] = left_out
+                return quiet, _Allowance(replaced_there, left_out)
+        return trial, _Allowance(replaced)
+
+    def _with_prerequisites(
+        self, name: str, left_out: frozenset[Step]
+    ) -> tuple[Trial, frozenset[str]]:
         """The better of the answer as it stands, and with its wrong prerequisites put right."""
         wrong = frozenset(
             prerequisite
@@ -130,25 +161,25 @@ class _Sitting:
             and isinstance(self._examiner.oracle, LiveOracle)
         )
         self._stood_in.clear()
-        helped = self._try(name, wrong)
+        helped = self._try(name, _Allowance(wrong, left_out))
         if wrong and helped.failures:
             # The student's prerequisite may be wrong in a way that this answer makes up for.
-            alone = self._try(name, frozenset())
+            alone = self._try(name, _Allowance(left_out=left_out))
             if alone.share > helped.share:
                 return alone, frozenset()
         return helped, frozenset(self._stood_in)
 
-    def _try(self, name: str, replaced: frozenset[str]) -> Trial:
-        if replaced not in self._sessions:
-            self._sessions[replaced] = self._open(replaced)
-        trial = self._trial(name, self._examiner.visibility, self._sessions[replaced])
+    def _try(self, name: str, allowance: _Allowance) -> Trial:
+        if allowance not in self._sessions:
+            self._sessions[allowance] = self._open(allowance)
+        trial = self._trial(name, self._examiner.visibility, self._sessions[allowance])
         trial.run(self._examiner.suites)
         if trial.stopped:
             trial.session.close()  # Whatever state it is in, the next exercise starts afresh.
         return trial
 
-    def _try_public(self, name: str, replaced: frozenset[str]) -> Trial:
-        with closing(self._open(replaced)) as session:
+    def _try_public(self, name: str, allowance: _Allowance) -> Trial:
+        with closing(self._open(allowance)) as session:
             try:
                 trial = self._trial(name, "public", session)
                 return trial.run(self._examiner.suites, until_first_failure=True)
@@ -161,10 +192,14 @@ class _Sitting:
         seconds = cpu_seconds(examiner.course, examiner.assignment, name)
         return Trial(name, claims, session, examiner.oracle, seconds)
 
-    def _open(self, replaced: frozenset[str]) -> Session:
+    def _open(self, allowance: _Allowance) -> Session:
+        loading = self._loading
+        if allowance.left_out:
+            loading = Loading(self.program.without(allowance.left_out))
+            loading.fatal = self._loading.fatal
         limits = self._examiner.course.config.limits
         session = WorkerSession(
-            self._examiner.spawn, self._loading, limits, replaced, self._stand_in
+            self._examiner.spawn, loading, limits, allowance.replaced, self._stand_in
         )
         return self._cleanup.enter_context(closing(session))
 

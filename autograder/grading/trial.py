@@ -4,6 +4,8 @@ import traceback
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import pytest
+
 from autograder.errors import UserError
 from autograder.grading.oracle import Oracle
 from autograder.results import Status
@@ -98,7 +100,8 @@ class Trial:
             return Failure(str(error))
         if error is None or isinstance(error, Failure):
             return error
-        if isinstance(error, AssertionError) and not _raised_by_the_grader(error):
+        asserted = isinstance(error, AssertionError) and not _raised_by_the_grader(error)
+        if asserted or isinstance(error, pytest.fail.Exception):  # As from `pytest.raises`.
             return Failure("This does not hold.")
         if isinstance(error, GraderFault | UserError | KeyboardInterrupt):
             raise error

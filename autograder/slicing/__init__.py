@@ -11,7 +11,7 @@ import sys
 import textwrap
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ from autograder.submission import Cell
 
 STARTER = 0  # The cell number of a statement that was restored from the starter notebook.
 _FENCED = re.compile(r"^ *```[^\n]*\n(.*?)^ *```", re.DOTALL | re.MULTILINE)
+_CALLED = re.compile(r"(\w+)[\w.]*\(")
 
 
 class Need(Enum):
@@ -54,6 +55,34 @@ class Program:
             if step.cell == cell and 0 <= line - step.statement.line < len(lines):
                 return lines[line - step.statement.line].strip()
         return None
+
+    def without(self, steps: Collection[Step]) -> "Program":
+        return replace(self, steps=tuple(step for step in self.steps if step not in steps))
+
+    def disturbing(self, name: str) -> frozenset[Step]:
+        """The steps that may break an answer which worked when the student ran its cell.
+
+        Those are later reuses of a name that it reads, such as another answer's own `gate` helper,
+        and changes to a library's settings, such as `np.seterr(all="raise")`.
+        """
+        placed = [Placed(cell, s) for cell, s, _ in self.steps]
+        binding = [(s.is_definition, cell) for cell, s in placed if name in s.binds]
+        home = max(binding, default=(False, STARTER))[1]
+        before = [s for cell, s in placed if cell <= home]
+        settled = set(vars(builtins)).union(*(s.binds for s in before))
+        settled = (settled & _needed(placed, [name])[1]) | {"*"}
+        repeated = {s.source for s in before if s.is_import}
+        modules = {module for _, s in placed if s.is_import for module in s.binds}
+
+        def disturbs(cell: int, s: Statement) -> bool:
+            called = _CALLED.match(s.source)
+            if s.mutates & modules or (called and called[1] in modules):
+                return True
+            written = s.binds | s.mutates | (s.calls_mutator_on - modules)
+            reuses = cell > home and s.source not in repeated and not written.isdisjoint(settled)
+            return reuses and s.binds.isdisjoint(self.names)
+
+        return frozenset(step for step in self.steps if disturbs(step.cell, step.statement))
 
 
 def answered(cells: Sequence[Cell], names: Collection[str]) -> set[str]:

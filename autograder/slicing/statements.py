@@ -9,13 +9,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-_UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+_UNPARSABLE = (SyntaxError, ValueError, RuntimeError, MemoryError)  # IPython raises RuntimeError.
 # Magics whose body is ordinary Python, which IPython's transformer hides in a string.
 _TRANSPARENT_MAGICS = {"time", "timeit", "capture", "prun", "writefile"}
 _MUTATORS = {"append", "extend", "insert", "update", "add", "setdefault", "pop", "remove"}
 _MUTATORS |= {"sort", "reverse", "clear", "fill"}
 _STARTS_STATEMENT = re.compile(r"(?![\s#)\]}]|$|(else|elif|except|finally)\b)")
 _LONGEST_STATEMENT = 60  # In unindented lines, when looking for the sound parts of a broken cell.
+_MOST_IN_VAIN = 200  # Longer readings tried in one cell, which may hold a pasted log.
+_MOST_MAGICS = 20  # IPython reads the whole text again for each, so more are taken one by one.
+_UNFINISHED = re.compile("never closed|unterminated triple|unexpected EOF")
+_IPYTHON = re.compile(r"^[ \t]*([%!?]|>>>|In \[)|= *[%!]|\? *$|\A\s*[ \t]\S", re.MULTILINE)
 DEFINITION = re.compile(r"^ *(?:(?:def|class) +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
 
 
@@ -51,7 +55,7 @@ def _parse(text: str) -> list[Statement]:
     try:
         tree = ast.parse(text)
     except SyntaxError:
-        if not re.search(r"^\s*([%!?]|>>>|In \[)|= *[%!]|\? *$|\A\s*[ \t]\S", text, re.MULTILINE):
+        if not 0 < len(_IPYTHON.findall(text)) <= _MOST_MAGICS:
             raise
         from IPython.core.inputtransformer2 import TransformerManager  # Slow, and seldom needed.
 
@@ -81,20 +85,25 @@ def _salvage(text: str) -> Iterator[Statement]:
     lines = text.split("\n")
     starts = sorted({0, *(i for i, line in enumerate(lines) if _STARTS_STATEMENT.match(line))})
     edges = [*starts, len(lines)]
-    position = 0
+    position = in_vain = 0
     while position < len(starts):
         start = starts[position]
         errors: list[Exception] = []
-        for end in range(position + 1, min(position + _LONGEST_STATEMENT, len(starts)) + 1):
+        found = None
+        longest = _LONGEST_STATEMENT if in_vain < _MOST_IN_VAIN else 1
+        for end in range(position + 1, min(position + longest, len(starts)) + 1):
             try:
                 found = _parse("\n".join(lines[start : edges[end]]))
+                break
             except _UNPARSABLE as error:
                 errors.append(error)
-                continue
+                if not (_UNFINISHED.search(str(error)) or lines[start].startswith("@")):
+                    break
+        if found is not None:
             yield from (replace(s, line=s.line + start) for s in found)
             position = end
-            break
         else:
+            in_vain += len(errors) - 1
             position += 1
             source = "\n".join(lines[start : edges[position]])
             match = DEFINITION.match(source)

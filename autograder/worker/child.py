@@ -7,7 +7,8 @@ import random
 import socket
 import sys
 import types
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -47,6 +48,15 @@ def _stand_in(name: str, runner: Runner, channel: _Channel) -> Callable[..., Any
     return ask
 
 
+@contextlib.contextmanager
+def _leaving_no_trace() -> Iterator[None]:
+    """What one answer does to NumPy or to warnings must not reach the next."""
+    numpy = vars(np).copy()
+    with np.errstate(), warnings.catch_warnings():
+        yield
+    vars(np).update(numpy)
+
+
 def serve(connection: socket.socket) -> None:
     channel = _Channel(connection)
     runner = Runner({})
@@ -65,6 +75,7 @@ def serve(connection: socket.socket) -> None:
         elif action == "run":
             reply = runner.run(*details)
         else:
-            reply = runner.call(Call(*details))
+            with _leaving_no_trace():
+                reply = runner.call(Call(*details))
         runner.last_exception = None  # Its frames may hold all the memory that is allowed.
         channel.send(("reply", number, reply.pack()))

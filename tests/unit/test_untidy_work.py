@@ -50,6 +50,28 @@ STILL_RIGHT = {
     ],
     "defined under a condition": ["if __name__ == '__main__':\n" + textwrap.indent(RIGHT, "  ")],
     "unknown annotation": [RIGHT.replace("(x)", "(x: NDArray) -> NDArray", 1)],
+    "constant reused by a later cell": ["ONE = 1", USES_ONE, "ONE = 'one'"],
+    "constant reused by a given cell": ["units = 1\n" + USES_ONE.replace("ONE", "units")],
+    "constant changed by a later cell": [
+        "L = [1]",
+        USES_ONE.replace("ONE", "L[-1]"),
+        "L.append(2)",
+    ],
+    "built-in reused by a later cell": [USES_ONE.replace("ONE", "sum([1])"), "sum = 0"],
+    "later star import": [
+        "from numpy import exp",
+        RIGHT.replace("np.", ""),
+        "from math import *",
+    ],
+    "NumPy set to raise": [RIGHT + "\nnp.seterr(all='raise')"],
+    "warnings made errors": ["import warnings\nwarnings.simplefilter('error')\n" + RIGHT],
+    "NumPy overwritten in a scratch cell": ["np.tanh = np.tanh(0.5)", RIGHT],
+    "NumPy overwritten by an answer": [
+        RIGHT.replace("    r", "    if np.max(x, initial=0) > 100: np.tanh = None\n    r")
+    ],
+    "pasted log": [RIGHT + "\n" + "Epoch 1/9\n 5/5 - loss: 0.5 (is it right?\n" * 2000],
+    "hundreds of shell lines": ["!ls\n" * 501 + RIGHT],
+    "a sea of blank lines": [RIGHT + "\n" * 200_000 + "oops oops"],
     "statements on one line": ["a = 1; ONE = a; print(ONE)", USES_ONE],
     "shadowed by its own result": [RIGHT, "sigmoid = sigmoid(0.5)"],
     "deleted by name": [RIGHT + "\ndel sigmoid"],
@@ -73,6 +95,10 @@ STILL_RIGHT = {
     "sleep in its cell": ["import time\ntime.sleep(600)\n" + RIGHT],
     "endless loop in a scratch cell": [RIGHT, "while True:\n    sigmoid(0)"],
     "syntax error in its cell": ["print('oops'\n" + RIGHT + "\nfor in range(3):"],
+    "syntax error beside unindented lines": [
+        'oops oops\nONE = [\n1,\n][0] + \\\n0\n@np.errstate(over="ignore")\n'
+        + USES_ONE.replace("    r", '    """\nSquash.\n"""\n    r')
+    ],
     "syntax error in a later attempt": [RIGHT, "def sigmoid(x)\n    return x"],
     "null byte in a scratch cell": [RIGHT, "x = '\0' +"],
     "absurd nesting in a scratch cell": [RIGHT, "x = " + "(" * 5000 + ")" * 5000, "-" * 9999 + "1"],
@@ -119,6 +145,33 @@ def test_a_text_cell_never_replaces_code(course, grade):
 
 def test_the_last_real_answer_counts(course, grade):
     assert lost_marks(grade(replacing_sigmoid(course, RIGHT, WRONG, STUB))) == {"sigmoid": "failed"}
+
+
+def test_two_answers_may_each_have_a_helper_of_one_name(course, grade):
+    cells = solution(course)
+    for exercise, helper, call in [
+        ("lstm_cell_forward", "def gate(z):\n    return sigmoid(z)", "= gate("),
+        ("gru_cell_forward", "def gate(f, z):\n    return f(z)", "= gate(sigmoid, "),
+    ]:
+        index = defining_cell(cells, exercise)
+        cells[index] = code(f"{helper}\n{cells[index].source.replace('= sigmoid(', call)}")
+    verdict = grade(cells)
+    assert lost_marks(verdict) == {}
+    assert "Judged without line 1 of cell" in verdict.exercises["lstm_forward"].feedback
+
+    cells[defining_cell(cells, "sigmoid")] = code(WRONG)
+    assert lost_marks(grade(cells)) == {"sigmoid": "failed"}
+
+
+def test_an_answers_settings_do_not_reach_the_next(course, grade):
+    strict = "import warnings; warnings.simplefilter('error'); np.seterr(all='raise')"
+    cells = answering(
+        course,
+        hand_trace=f"def hand_trace():\n    {strict}",
+        lstm_param_count="def lstm_param_count(n, m):\n"
+        "    return 4 * n * (n + m + 1) + int(1 / np.exp(1000))",
+    )
+    assert lost_marks(grade(cells)) == {"hand_trace": "failed"}
 
 
 def test_a_deleted_answer_costs_that_exercise(course, grade):
