@@ -154,6 +154,16 @@ def without_landlock():
     rules.load()
 
 
+def without_landlock_or_seccomp():
+    import pyseccomp
+
+    without_landlock()
+    rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+    set_seccomp = pyseccomp.Arg(0, pyseccomp.EQ, 22)
+    rules.add_rule(pyseccomp.ERRNO(errno.EINVAL), "prctl", set_seccomp)
+    rules.load()
+
+
 @pytest.fixture
 def open_root(course):
     """Gives a tree that any user can read, as /autograder is at first."""
@@ -171,7 +181,8 @@ def open_root(course):
         yield lambda name: unpack(bundle.build(course, name, "visible"), Path(folder), python)
 
 
-def test_without_landlock_student_code_is_another_user_and_shut_out(course, open_root):
+@pytest.mark.parametrize("kernel", [without_landlock, without_landlock_or_seccomp])
+def test_without_landlock_student_code_is_another_user_and_shut_out(course, open_root, kernel):
     root = open_root("01_cells")
     closed = [
         *("source/course/tests/hidden/01_cells/test_cells.py", "source/course/grading.yml"),
@@ -190,7 +201,7 @@ def test_without_landlock_student_code_is_another_user_and_shut_out(course, open
     open("scratch.txt", "w").close()
     return 4 * (n * (n + m) + n) if os.getuid() and os.getgid() else -2"""
     hand_in(root, "submission", answering(course, lstm_param_count=answer))
-    results, log = submit(root, preexec_fn=without_landlock)
+    results, log = submit(root, preexec_fn=kernel)
     assert "Sandbox: user" in log
     assert results["score"] == 88, results
 
