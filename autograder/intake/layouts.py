@@ -26,6 +26,7 @@ _MOODLE = re.compile(
 _DATED = re.compile(r"(?<!\d)20\d\d_\d\d?_$")
 _CLONES = re.compile(r"(?P<slug>.+?)(?:-submissions|_submissions_[\dT_:Z-]+)")
 _PEEK_BYTES = 4 * MB
+_MOST_ATTACHMENTS = 8  # Of the average student, in one Canvas download.
 _CLASS_NAMES = {"class", "students", "submissions", "submitted"}
 # Words that people put in the names of their own files and folders, and that name nobody.
 _FILLER = re.compile(
@@ -204,8 +205,18 @@ def _platform(nodes: list[Node], where: str) -> list[Bundle]:
     # Other names look like Canvas's, but there one number always goes with one name.
     if len({b.student for b in canvas}) > len({b.platform["canvas_id"] for b in canvas}):
         return []
+    if _are_roll_numbers(canvas):
+        return []
     # A folder among its files is a student's zip that someone has unpacked.
     return [] if canvas and all(b.nodes[0].is_folder for b in canvas) else bundles
+
+
+def _are_roll_numbers(canvas: list[Bundle]) -> bool:
+    """Whether names like cs_21_101_asha.ipynb would merge a class into a student or two."""
+    notebooks = [b for b in canvas if b.nodes[0].suffix in (".ipynb", ".zip")]
+    each = len(notebooks) / (len({b.student for b in notebooks}) or 1)
+    short = all(re.search(r"_\d{1,3}_$", b.prefix) for b in notebooks)  # Attachment ids are long.
+    return each > _MOST_ATTACHMENTS or (each >= 2 and short)
 
 
 def _platform_file(node: Node, where: str) -> Iterator[Bundle]:

@@ -151,7 +151,8 @@ def _describe(node: ast.stmt, source: str, line: int) -> Statement:
             case ast.Import(names):
                 imports += (alias.name for alias in names)
             case ast.ImportFrom(str(module), names):
-                imports.append(module)
+                # A name may be a module too, and the slow one: `from scipy import stats`.
+                imports += (module, *(f"{module}.{alias.name}" for alias in names))
                 binds |= {"*"} & {alias.name for alias in names}
             case ast.Subscript(ctx=ast.Store() | ast.Del()) | ast.Attribute(ctx=ast.Store()):
                 mutates.add(_root(inner))

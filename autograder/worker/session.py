@@ -16,6 +16,7 @@ IMPORT_SECONDS = 60
 OPTIONAL_SECONDS = 1  # For one statement that the answers may not need.
 ALL_OPTIONAL_SECONDS = 4
 ALL_LOADING_SECONDS = 120
+LEAST_SECONDS = 0.001  # Charged for a statement too quick to time, so that a million add up.
 MAX_ASKS = 20_000  # Calls of a right prerequisite, in one call of an answer.
 MAX_ASKED_BYTES = 256 << 20
 
@@ -41,16 +42,16 @@ def _run_steps(steps: Collection[Step], run: Callable[[Step], Raised | None]) ->
     waiting: list[Step] = list(steps)
     while True:
         early: list[Step] = []
-        for step in waiting:
-            raised = run(step)
+        set_later: set[str] = set()
+        for step, raised in reversed([(step, run(step)) for step in waiting]):
             if raised is None:
-                # A later definition wins, so an earlier one gets no second try.
-                early = [e for e in early if e.statement.binds.isdisjoint(step.statement.binds)]
+                set_later |= step.statement.binds
             elif raised.kind == "NameError" and step.need is Need.NEEDED:
-                early.append(step)
+                # A later definition wins, so an earlier one gets no second try.
+                early += [step] if step.statement.binds.isdisjoint(set_later) else []
         if len(early) in (0, len(waiting)):
             return
-        waiting = early
+        waiting = early[::-1]
 
 
 class Loading:
@@ -143,7 +144,7 @@ class WorkerSession:
             budget.cpu_used += OPTIONAL_SECONDS  # A restart is never free, so they run out too.
             raise
         finally:
-            spent = budget.cpu_used + budget.idle_used
+            spent = max(budget.cpu_used + budget.idle_used, LEAST_SECONDS)
             self._loading_seconds += spent
             loading.optional_seconds += spent * optional
         if raised:

@@ -12,13 +12,15 @@ import pytest
 
 from autograder.config import Limits
 from autograder.errors import UserError
+from autograder.grading import snapshot
+from autograder.grading.jobs import Job, Judges, Plan
 from autograder.slicing import slice_notebook
 from autograder.worker.launcher import ForkServer
 from autograder.worker.messages import Call
 from autograder.worker.process import Stopped
 from autograder.worker.sandbox import Sandbox, why_no_landlock
 from autograder.worker.session import Loading, WorkerSession
-from samples import answering, code, lost_marks
+from samples import answering, code, lost_marks, small_course, solution
 
 pytestmark = pytest.mark.skipif(bool(why_no_landlock()), reason="this machine has no sandbox")
 IMPORTS = "import ctypes, fcntl, mmap, os, resource, shutil, socket, subprocess, threading, time"
@@ -244,3 +246,16 @@ def test_the_students_own_words_come_from_a_public_case(course, grade):
     )
     result = grade(answering(course, gru_cell_forward=answer)).exercises["gru_cell_forward"]
     assert result.example == "return p['wz']\nKeyError: 'wz'\nYour code printed:\nn 4 \ufffd[2J"
+
+
+def test_a_claim_may_fail_in_pytests_way(course, tmp_path):
+    """That is the answer's failure, not a fault of the grader's."""
+    copy = small_course(course, tmp_path / "course")
+    (copy.suite("hidden", "01_cells") / "test_more.py").write_text(
+        "import pytest\nfrom autograder.testing import claim\n"
+        "@claim('sigmoid')\ndef test_more(student):\n    '''Never holds.'''\n    pytest.fail('no')",
+        encoding="utf-8",
+    )
+    plan = Plan(snapshot.take(copy, ["01_cells"]), ("01_cells",), Sandbox.LANDLOCK)
+    with closing(Judges(plan)) as judges:
+        assert lost_marks(judges.grade(Job("01_cells", solution(copy)))) == {"sigmoid": "failed"}

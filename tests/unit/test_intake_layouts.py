@@ -66,6 +66,14 @@ LAYOUTS = {
         {"asha_101_1_a.ipynb": CELLS, "ben_101_1_a.ipynb": CELLS},
         {"asha_101_1_a": ONE, "ben_101_1_a": ONE},
     ),
+    "nor are roll numbers": (
+        {"cs_21_101_asha.ipynb": CELLS, "cs_21_102_ben.ipynb": CELLS},
+        {"cs_21_101_asha": ONE, "cs_21_102_ben": ONE},
+    ),
+    "nor long roll numbers": (
+        {f"cs_21_1000{n}_lstm.ipynb": CELLS for n in range(9)},
+        {f"cs_21_1000{n}_lstm": ONE for n in range(9)},
+    ),
     "moodle": (
         {
             "Ana Lee_11_assignsubmission_file/a.ipynb": CELLS,

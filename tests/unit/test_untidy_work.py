@@ -163,6 +163,11 @@ def test_two_answers_may_each_have_a_helper_of_one_name(course, grade):
     assert lost_marks(grade(cells)) == {"sigmoid": "failed"}
 
 
+def test_a_slow_import_inside_an_answer_is_not_timed(course, grade_impatiently):
+    answer = RIGHT.replace("    r", "    from scipy import signal\n    r")
+    assert lost_marks(grade_impatiently(answering(course, sigmoid=answer))) == {}
+
+
 def test_an_answers_settings_do_not_reach_the_next(course, grade):
     strict = "import warnings; warnings.simplefilter('error'); np.seterr(all='raise')"
     cells = answering(
