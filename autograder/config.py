@@ -1,6 +1,6 @@
 """The schema of grading.yml. A bad value's message names its key."""
 
-from datetime import date, datetime, time
+from datetime import datetime
 from graphlib import CycleError, TopologicalSorter
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
@@ -17,14 +17,25 @@ from pydantic import (
 
 from autograder.errors import UserError
 
+_PLAINLY = {
+    "extra_forbidden": "no such key",
+    "missing": "this key is missing",
+    "float_type": "write a plain number, such as 10 or 2.5",
+    "invalid_key": "no such key. Write a decimal with a point, such as 2.5",
+    "string_type": "write text, in quotes",
+    "tuple_type": "write a list, such as [first, second]",
+    "dict_type": "expected `key: value` lines here",
+    "model_type": "expected `key: value` lines here",
+    "zoneinfo_str": "write a zone such as Asia/Kolkata, America/New_York or UTC",
+}
 
-def _end_of_day(value: Any) -> Any:
-    """A due date without a time means the end of that day, not its first second."""
-    if isinstance(value, str) and len(value.strip()) <= len("2027-01-15"):
-        return datetime.combine(date.fromisoformat(value.strip()), time(23, 59, 59))
+
+def _read_due(value: Any) -> Any:
+    from autograder.deadlines import read_moment  # Slow, and every command reads this module.
+
     if isinstance(value, int | float):
         raise ValueError("write the date as 2027-01-15 23:59")
-    return value
+    return read_moment(value) if isinstance(value, str) else value
 
 
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False, strict=True)]
@@ -63,7 +74,7 @@ class Exercise(_Section):
 class Assignment(_Section):
     title: str
     notebook: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*\.ipynb$")]
-    due: Annotated[datetime | None, BeforeValidator(_end_of_day)] = None
+    due: Annotated[datetime | None, BeforeValidator(_read_due)] = None
     preload: tuple[str, ...] = ()
     exercises: dict[Identifier, Exercise] = Field(min_length=1)
     written: dict[Identifier, Amount] = {}
@@ -134,9 +145,8 @@ def load_yaml(data: bytes, file_name: str) -> Any:
         return yaml.load(data, _Loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise UserError(
-            f"{file_name}{line}: {error.problem}. (Indent with spaces, not tabs.)"
-        ) from None
+        advice = "Indent evenly, with spaces and not tabs, and quote text that holds a colon."
+        raise UserError(f"{file_name}{line}: {error.problem}. ({advice})") from None
     except yaml.YAMLError:
         raise UserError(f"{file_name} is not UTF-8 text. Save it as UTF-8.") from None
 
@@ -144,9 +154,7 @@ def load_yaml(data: bytes, file_name: str) -> Any:
 def explain(error: ValidationError, file_name: str) -> UserError:
     """Turn pydantic's report into one line for each bad key."""
     lines = [
-        ".".join(map(str, problem["loc"]))
-        + ": "
-        + ("no such key" if problem["type"] == "extra_forbidden" else problem["msg"])
+        ".".join(map(str, problem["loc"])) + ": " + _PLAINLY.get(problem["type"], problem["msg"])
         for problem in error.errors()
     ]
     listed = "\n  ".join(line.replace("Value error, ", "").removeprefix(": ") for line in lines)

@@ -4,14 +4,12 @@ import logging
 import re
 import unicodedata
 from collections.abc import Sequence
-from datetime import UTC, datetime, time, timedelta, timezone, tzinfo
+from datetime import UTC, timedelta
 from difflib import get_close_matches
 from typing import NamedTuple
-from zoneinfo import ZoneInfo
-
-from dateutil.parser import parse
 
 from autograder.course import Course
+from autograder.deadlines import read_moment
 from autograder.errors import UserError
 from autograder.results import StudentResult
 from autograder.tables import read_table
@@ -20,7 +18,6 @@ from autograder.term.lateness import Extension, due_date
 FILE = "extensions.csv"
 _COLUMNS = ("student", "assignment", "due", "days", "submitted")
 _PERSONAL_IDS = ("canvas_id", "login", "sis_id", "email", "github")
-_FORM = "Write it as 2027-01-20 or 2027-01-20 18:00"
 
 
 class Row(NamedTuple):
@@ -61,7 +58,8 @@ def match(rows: list[Row], results: Sequence[StudentResult]) -> dict[tuple[str, 
     known: dict[str, set[str]] = {}
     for result in results if rows else ():
         ids = (value for key, value in result.platform.items() if key in _PERSONAL_IDS)
-        for alias in (result.student, result.name, *ids):
+        spoken = " ".join(reversed(result.name.split(",", 1)))  # Canvas writes "Lee, Ana".
+        for alias in (result.student, result.name, spoken, *ids):
             known.setdefault(_fold(alias), set()).add(result.student)
     matched = []
     for row in rows:
@@ -115,7 +113,7 @@ def _parse(course: Course, values: dict[str, str]) -> tuple[str, str, Extension]
     if (due_text and days) or not (due_text or days or submitted):
         raise ValueError("give either a date under `due` or a number under `days`")
     usual = due_date(config, assignment)
-    due = _moment(due_text, config.timezone) if due_text else None
+    due = read_moment(due_text, config.timezone).astimezone(UTC) if due_text else None
     if days:
         if not re.fullmatch(r"\+?\d{1,3}([.,]\d{1,2})?", days):
             raise ValueError(f"days is {days!r}. Write a number such as 3")
@@ -125,38 +123,5 @@ def _parse(course: Course, values: dict[str, str]) -> tuple[str, str, Extension]
         due = (usual.astimezone(config.timezone) + extra).astimezone(UTC)
     if due and usual and due < usual:
         raise ValueError(f"{due_text!r} is before the due date in grading.yml")
-    handed_in = _moment(submitted, config.timezone) if submitted else None
+    handed_in = read_moment(submitted, config.timezone).astimezone(UTC) if submitted else None
     return student, assignment, Extension(due, handed_in)
-
-
-def _moment(text: str, zone: ZoneInfo) -> datetime:
-    """A date alone means the end of that day. Nothing that could be read two ways is accepted."""
-    named_zones = []
-
-    def offset(name: str | None, seconds: int | None) -> tzinfo:
-        if seconds is not None:
-            return timezone(timedelta(seconds=seconds))
-        named_zones.append(name)
-        return zone
-
-    # dateutil reads UTC+5 as POSIX does: five hours behind.
-    cleaned = re.sub(r"(UTC|GMT) ?(?=[+-])", "", text)
-    year_first = bool(re.match(r"\d{4}", cleaned))
-    try:
-        # What the text leaves out comes from `default`, so two defaults show what that was.
-        one, other = (
-            parse(cleaned, default=default, dayfirst=swap and not year_first, tzinfos=offset)
-            for swap, default in ((False, datetime(2000, 1, 1)), (True, datetime(2004, 3, 3, 1)))
-        )
-    except (ValueError, OverflowError):
-        raise ValueError(f"{text!r} is not a date. {_FORM}") from None
-    if one.date() != other.date() or str(one.year) not in text:
-        raise ValueError(f"{text!r} could mean more than one day. {_FORM}")
-    if set(named_zones) - {None, one.tzname()}:
-        raise ValueError(f"{text!r} names an unclear time zone. Give an offset such as +05:30")
-    if one.hour != other.hour:
-        one = one.replace(hour=23, minute=59, second=59)
-    elif one.time() == time():
-        # Spreadsheets add 00:00 to a plain date, which would take a day from the student.
-        raise ValueError(f"{text!r} could be either end of that day. Write 23:59 or 00:01")
-    return one.astimezone(UTC)

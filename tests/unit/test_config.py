@@ -34,6 +34,12 @@ assignments:
         ("2027-01-15 18:00", "01/02/2027", "assignments.01_a.due"),
         ("2027-01-15 18:00", "20270115", "assignments.01_a.due"),
         ("2027-01-15 18:00", "2027-02-30", "assignments.01_a.due"),
+        ("2027-01-15 18:00", "Jan 15", "due: 'Jan 15' could mean more than one day"),
+        ("18:00", "00:00", "either end of that day"),
+        ("18:00", "18:00 CST", "unclear time zone"),
+        ("points: 2", "points: 2%", "f.points: write a plain number"),
+        ("Asia/Kolkata", "IST", "timezone: write a zone such as"),
+        ("title: A", "title: Week 1: A", "quote text that holds a colon"),
         ("a.ipynb", "../a.ipynb", "assignments.01_a.notebook"),
         ("  01_a", "\t01_a", "line 6"),
         ("course_id: sample", "format: 2\ncourse_id: sample", "format"),
@@ -53,3 +59,21 @@ def test_as_windows_saves_it(encoding):
 def test_a_due_day_lasts_until_midnight():
     config = parse_config(CONFIG.replace(" 18:00", "").encode())
     assert config.assignments["01_a"].due.isoformat() == "2027-01-15T23:59:59"
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("2027-01-15 11:59 PM", "2027-01-15T23:59:00"),
+        ("2027-01-15 9:00", "2027-01-15T09:00:00"),
+        ("2027-01-15 23.59", "2027-01-15T23:59:00"),
+        ("2027/1/5", "2027-01-05T23:59:59"),
+        ("Friday 15 January 2027, 5pm", "2027-01-15T17:00:00"),
+        ("15.01.2027 23:59", "2027-01-15T23:59:00"),
+        ("2027-01-15 23:59 UTC+05:30", "2027-01-15T23:59:00+05:30"),
+        ("2027-01-15T23:59:00Z", "2027-01-15T23:59:00+00:00"),
+    ],
+)
+def test_a_due_date_as_people_type_it(typed, meant):
+    config = parse_config(CONFIG.replace("2027-01-15 18:00", typed).encode())
+    assert config.assignments["01_a"].due.isoformat() == meant

@@ -5,7 +5,7 @@ from nbgrader.api import Gradebook
 from term_course import graded, make_course, regrade
 
 from autograder.errors import UserError
-from autograder.term import check_inputs, record
+from autograder.term import check_inputs, extensions, record
 
 at = datetime.fromisoformat
 
@@ -135,3 +135,9 @@ def test_unknown_and_ambiguous_students_are_named(course, caplog):
     twins = [graded(course, student, "Ana Lee") for student in ("ana1", "ana2")]
     with pytest.raises(UserError, match="could be ana1 or ana2"):
         record(course, course.root / "grades", [], twins)
+
+
+def test_a_canvas_name_may_be_given_first_name_first(course):
+    extend(course, "Ana Lee,a1,,2")
+    granted = extensions.match(extensions.read(course), [graded(course, "leeana_4", "Lee, Ana")])
+    assert list(granted) == [("leeana_4", "a1")]
