@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
@@ -18,9 +18,9 @@ from autograder.grading.jobs import Job, Plan, run_locally, secrets_of
 from autograder.ledger import Change, Graded
 from autograder.lms import apply_roster
 from autograder.reports import feedback, gradesheet, overview
-from autograder.results import Status, StudentResult, Verdict
+from autograder.results import State, Status, StudentResult, Verdict
 from autograder.spreadsheet import csv_bytes
-from autograder.submission import Handin
+from autograder.submission import Handin, Submission
 from autograder.worker.sandbox import Sandbox, why_no_landlock
 
 Progress = Callable[[int, int], None]  # Notebooks done, and notebooks to do.
@@ -31,6 +31,7 @@ class Batch:
     results: list[StudentResult] = field(default_factory=list)  # Everyone in --out.
     students: set[str] = field(default_factory=set)  # Those found in this run.
     gone: list[str] = field(default_factory=list)  # No longer in the folder they were found in.
+    superseded: list[str] = field(default_factory=list)  # Whose later hand-in was kept.
     changes: list[Change] = field(default_factory=list)
     graded: int = 0  # Notebooks that ran.
     reused: int = 0  # Notebooks whose code had been graded before, in this run or an earlier one.
@@ -75,9 +76,11 @@ def grade(
         chosen,
         expected=frozenset(chosen if assignments or not present else present),
         folders=frozenset(_identity(path) for path in paths),
+        rostered=roster is not None,
     )
     batch = Batch(students={handin.student for handin in handins})
     with store.opened(out) as memory:
+        handins = _without_superseded(run, handins, memory, batch)
         graded = _verdicts(course, plan, handins, memory, run_jobs, progress, batch)
         batch.results, batch.gone = _merged(run, handins, graded, memory, out)
         _flag_outdated(course, sandbox, batch.results, graded)
@@ -93,6 +96,37 @@ def _identity(path: Path) -> str:
     """Tells whether a later run searched the same place. A zip is a new place if it has changed."""
     size = "" if path.is_dir() else str(path.stat().st_size)
     return snapshot.digest([str(path.resolve()), size])[:12]
+
+
+def _version(submission: Submission) -> str:
+    return snapshot.digest([cell.source for cell in submission.cells])
+
+
+def _without_superseded(
+    run: ledger.Run, handins: Sequence[Handin], memory: store.Store, batch: Batch
+) -> list[Handin]:
+    """Grading the first download again must not undo a resubmission that came in a later one."""
+    elsewhere = {
+        (result.student, assignment)
+        for result in memory.students()
+        for assignment, entry in result.assignments.items()
+        if entry.state is State.GRADED and not run.looked_again(entry)
+    }
+
+    def superseded(student: str, assignment: str, submission: Submission) -> bool:
+        if assignment not in run.assignments or (student, assignment) not in elsewhere:
+            return False
+        versions, version = memory.versions(student, assignment), _version(submission)
+        seen_here = any((version, place) in versions for place in run.folders)
+        return seen_here and versions[-1][0] != version
+
+    current = []
+    for handin in handins:
+        kept = {a: s for a, s in handin.submissions.items() if not superseded(handin.student, a, s)}
+        if len(kept) < len(handin.submissions):
+            batch.superseded.append(handin.student)
+        current.append(replace(handin, submissions=kept))
+    return current
 
 
 def _course_digest(course: Course, files: snapshot.Files, assignment: str, sandbox: Sandbox) -> str:
@@ -165,6 +199,8 @@ def _merged(
         result = run.merge(found.get(student, absent), graded.get(student, {}), earlier)
         if student in found or any(map(result.handed_in, result.assignments)):
             results[student] = result
+        elif run.still_missing(earlier):
+            results[student] = earlier
         else:
             gone.append(student)
             for path in (f"results/{student}.json", f"feedback/{student}.html"):
@@ -172,6 +208,13 @@ def _merged(
     for student in found.keys() - results.keys():
         results[student] = run.merge(found[student], graded.get(student, {}), None)
     memory.replace_students(results.values(), gone)
+    memory.add_versions(
+        (handin.student, assignment, _version(submission), place)
+        for handin in handins
+        for assignment, submission in handin.submissions.items()
+        if assignment in run.assignments
+        for place in run.folders
+    )
     return [results[student] for student in sorted(results)], gone
 
 
@@ -189,8 +232,10 @@ def _flag_outdated(
         for assignment, entry in result.assignments.items():
             kept = entry.course_digest and assignment not in graded.get(result.student, {})
             if kept and entry.course_digest != current(assignment):
+                top = (entry.file or "").partition("/")[0]
+                download = top if top.lower().endswith(".zip") else "its download"
                 entry.flags.append(
-                    "Graded before the suites, points or software changed. Grade it again."
+                    f"Graded before the suites, points or software changed. Grade {download} again."
                 )
 
 

@@ -33,6 +33,7 @@ class Run:
     assignments: Sequence[str]
     expected: frozenset[str]  # Asked for by name, or handed in by someone.
     folders: frozenset[str]  # Digests of the folders that were searched.
+    rostered: bool = False
 
     def merge(
         self, handin: Handin, graded: dict[str, Graded], earlier: StudentResult | None
@@ -53,6 +54,10 @@ class Run:
                 if handin.unreadable and not submission and assignment in self.expected:
                     result.assignments[assignment].state = State.NOT_GRADED
                     result.assignments[assignment].found_in = sorted(self.folders)
+                elif not submission and assignment in self.expected:
+                    strays = self._strays(assignment, handin, earlier)
+                    result.flags += strays
+                    result.notes += strays
             elif old:
                 result.assignments[assignment] = old
                 result.exercises |= earlier.exercises_of(assignment)
@@ -62,14 +67,31 @@ class Run:
             result.notes, result.flags = earlier.notes, earlier.flags
         return result
 
+    def looked_again(self, entry: AssignmentResult) -> bool:
+        return bool(entry.found_in) and self.folders.issuperset(entry.found_in)
+
+    def still_missing(self, earlier: StudentResult) -> bool:
+        """Someone without work keeps their row, until a roster or their own folder drops them."""
+        return not self.rostered and not any(
+            earlier.handed_in(assignment) or self.looked_again(entry)
+            for assignment, entry in earlier.assignments.items()
+        )
+
+    def _strays(self, wanted: str, handin: Handin, earlier: StudentResult) -> list[str]:
+        """A student who uploaded the wrong notebook believes that they have handed in."""
+        return [
+            f"{submission.file} is a notebook of {other}, not of {wanted}. Is it the wrong file?"
+            for other, submission in handin.submissions.items()
+            if other not in self.assignments and not earlier.handed_in(other)
+        ][:1]
+
     def _has_work(self, result: StudentResult) -> bool:
         return any(result.handed_in(assignment) for assignment in self.expected)
 
     def _stands(self, old: AssignmentResult | None, assignment: str) -> bool:
         if old is None or old.state is State.NOT_HANDED_IN:
             return False
-        looked_again = bool(old.found_in) and self.folders.issuperset(old.found_in)
-        return not (looked_again and assignment in self.expected)
+        return not (self.looked_again(old) and assignment in self.expected)
 
     def _enter(
         self,
@@ -80,10 +102,11 @@ class Run:
     ) -> None:
         spec = self.course.config.assignments[assignment]
         entry = result.assignments[assignment] = AssignmentResult(state=State.NOT_HANDED_IN)
+        if submission or not self.rostered:  # Whom a roster added, only a roster takes away.
+            entry.found_in = sorted(self.folders)
         why = "No notebook was handed in for this assignment."
         if submission:
             entry.state, entry.file = State.NOT_GRADED, submission.file
-            entry.found_in = sorted(self.folders)
             entry.notes, entry.flags = list(submission.notes), list(submission.flags)
             entry.submitted_at, entry.time_source = submission.submitted_at, submission.time_source
             entry.marked_late = submission.marked_late
@@ -145,11 +168,18 @@ def changes(old: StudentResult, new: StudentResult) -> list[Change]:
             cause = "the submission changed"
         elif was.course_digest != entry.course_digest:
             cause = "the suites, points or software changed"
+        moved = [
+            name
+            for name in (*new.exercises_of(assignment), *new.written_of(assignment))
+            if _points(old, name) != _points(new, name)
+        ]
+        first_marks = moved and set(moved) <= set(old.pending(assignment))
+        if first_marks and after is not None and was.late_penalty == entry.late_penalty:
+            continue  # The whole class gets these, which would bury the changes that matter.
         reasons = [
             f"{name} {_points(old, name)} to {_points(new, name)} "
             f"({cause if _automatic(old, name) != _automatic(new, name) else 'marked by a TA'})"
-            for name in (*new.exercises_of(assignment), *new.written_of(assignment))
-            if _points(old, name) != _points(new, name)
+            for name in moved
         ]
         if was.late_penalty != entry.late_penalty:
             reasons.append(f"late penalty {was.late_penalty:g} to {entry.late_penalty:g}")

@@ -19,6 +19,10 @@ PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS verdicts (key TEXT PRIMARY KEY, json TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS students (student TEXT PRIMARY KEY, json TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS versions (
+    student TEXT, assignment TEXT, digest TEXT, place TEXT,
+    UNIQUE (student, assignment, digest, place)
+);
 """
 
 
@@ -41,6 +45,18 @@ class Store:
         """Earlier runs' results, as they were before manual marks and lateness."""
         for (text,) in self._database.execute("SELECT json FROM students"):
             yield StudentResult.model_validate_json(text)
+
+    def versions(self, student: str, assignment: str) -> list[tuple[str, str]]:
+        """Each notebook that has counted, and where it was found. The one that counts is last."""
+        return self._database.execute(
+            "SELECT digest, place FROM versions WHERE student = ? AND assignment = ? "
+            "ORDER BY rowid",
+            [student, assignment],
+        ).fetchall()
+
+    def add_versions(self, rows: Iterable[tuple[str, str, str, str]]) -> None:
+        with self._database:
+            self._database.executemany("REPLACE INTO versions VALUES (?, ?, ?, ?)", rows)
 
     def replace_students(self, results: Iterable[StudentResult], gone: Iterable[str]) -> None:
         with self._database:

@@ -78,6 +78,18 @@ def _chosen(export: Export, course: Course, wanted: tuple[str, ...]) -> list[str
     if missing or not chosen:
         what = " or ".join(missing) or "this course"
         raise UserError(f"{export.graded} holds no work for {what}. Run `autograder grade` first.")
+    for key in chosen:
+        schemes = {
+            frozenset((k, v.max_score) for k, v in r.exercises_of(key).items())
+            | frozenset((k, v.max_score) for k, v in r.written_of(key).items())
+            for r in export.results
+            if r.total(key) is not None
+        }
+        if len(schemes) > 1:
+            raise UserError(
+                f"Some of {key} was graded before its points changed; grades.csv says whose. "
+                "Grade each download again."
+            )
     return chosen
 
 
@@ -86,5 +98,7 @@ def _report(export: Export) -> None:
         f"{reason} ({len(students)}): {'; '.join(students)}"
         for reason, students in export.left_out.items()
     ]
+    if flagged := sum(bool(result.flags) for result in export.results):
+        lines.append(f"Before you upload: {flagged} student(s) need a look, in grades.csv.")
     for line in [*lines, *export.notes, *(f"Wrote {file}" for file in export.written)]:
         click.echo(printable(line))

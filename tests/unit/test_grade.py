@@ -13,9 +13,10 @@ from contextlib import closing, suppress
 import psutil
 import pytest
 
-from autograder import batch
+from autograder import batch, ledger, terminal
 from autograder.course import Course
 from autograder.errors import UserError
+from autograder.results import StudentResult
 from autograder.worker.sandbox import Sandbox
 from samples import answering, code, hand_in, notebook, run, small_course, solution
 
@@ -91,7 +92,7 @@ def test_a_messy_class(course, own_course, work, tmp_path):
     wanted = {"assignment": "01_cells", "score": 0.62, "max_score": 5.0, "status": "failed"}
     assert result["exercises"]["sigmoid"].items() >= (wanted | {"mistake": "sign-flipped"}).items()
     assert "check the sign" in result["exercises"]["sigmoid"]["feedback"]
-    assert "cut off" in json.loads((out / "results/cut.json").read_bytes())["notes"][0]
+    assert "truncated" in json.loads((out / "results/cut.json").read_bytes())["notes"][0]
 
 
 def test_the_number_of_jobs_changes_nothing(own_course, work, tmp_path):
@@ -161,7 +162,76 @@ def test_a_late_download_adds_to_the_class(course, own_course, work, tmp_path):
         "third": "88.0",
         "wrong": "83.62",
     }
-    assert "Grade it again" in rows["wrong"]["needs a look"] and not rows["third"]["needs a look"]
+    assert (
+        "its download again" in rows["wrong"]["needs a look"] and not rows["third"]["needs a look"]
+    )
+
+
+def test_the_first_download_does_not_undo_a_resubmission(course, own_course, work, tmp_path):
+    out, late = tmp_path / "out", tmp_path / "late"
+    hand_in(late, "wrong", solution(course))
+    for download in (work, late, work):
+        done = batch.grade(own_course, [download], out)
+    assert (done.superseded, done.changes) == (["wrong"], [])
+    assert sheet(out)["wrong"]["total"] == "88.0"
+
+    batch.grade(own_course, [work.rename(tmp_path / "wanted after all")], out)
+    assert float(sheet(out)["wrong"]["total"]) < 88
+
+
+def test_a_missing_student_stays_until_the_roster_drops_them(course, own_course, work, tmp_path):
+    out, late, roster = tmp_path / "out", tmp_path / "late", tmp_path / "roster.csv"
+    roster.write_text("id\nright\nwrong\nabsent\n", encoding="utf-8")
+    hand_in(late, "wrong", solution(course))
+    batch.grade(own_course, [work], out, roster=roster)
+    assert batch.grade(own_course, [work], out).gone == []
+    assert batch.grade(own_course, [late], out).gone == []
+    assert "handed nothing in" in sheet(out)["absent"]["needs a look"]
+
+    edit(roster, "absent\n", "")
+    assert batch.grade(own_course, [late], out, roster=roster).gone == ["absent"]
+
+
+def test_another_assignments_notebook_is_flagged(course, tmp_path):
+    hand_in(tmp_path / "class", "muddled", solution(course, "03_nifty"))
+    batch.grade(course, [tmp_path / "class"], tmp_path / "out", ["01_cells"])
+    assert "is a notebook of 03_nifty" in sheet(tmp_path / "out")["muddled"]["needs a look"]
+    assert b"is a notebook of 03_nifty" in (tmp_path / "out/feedback/muddled.html").read_bytes()
+
+
+def test_only_a_mark_that_moves_is_a_change(own_course, work, tmp_path):
+    unmarked = batch.grade(own_course, [work], tmp_path / "out").results[0]
+    first, second = unmarked.model_copy(deep=True), unmarked.model_copy(deep=True)
+    first.written["lstm_or_gru"].score, second.written["lstm_or_gru"].score = 5, 3
+    assert ledger.changes(unmarked, first) == []
+    assert [change.after for change in ledger.changes(first, second)] == [91]
+
+
+def test_a_common_flag_does_not_hide_a_rare_one(tmp_path, capsys):
+    results = [StudentResult(student=f"s{n}", flags=["Late."]) for n in range(50)]
+    results.append(StudentResult(student="zoe", flags=["Damaged."]))
+    terminal.summarise(batch.Batch(results), tmp_path)
+    shown = capsys.readouterr().out
+    assert "s7 and 42 more: Late." in shown
+    assert "zoe: Damaged." in shown
+
+
+def test_a_narrow_terminal_loses_no_column(tmp_path, capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "40")
+    entries = {f"week_{n}": {"state": "could not be graded"} for n in range(6)}
+    terminal.summarise(batch.Batch([StudentResult(student="zoe", assignments=entries)]), tmp_path)
+    assert capsys.readouterr().out.count("no grade") == 6
+
+
+def test_grades_under_old_points_are_not_exported(own_course, work, tmp_path):
+    out = tmp_path / "out"
+    batch.grade(own_course, [work], out)
+    edit(own_course.root / "grading.yml", "points: 20", "points: 25")
+    hand_in(tmp_path / "late", "third", solution(own_course))
+    batch.grade(Course.load(own_course.root), [tmp_path / "late"], out)
+    done = run("export", "canvas", out, "--autograded-only", "--course", own_course.root)
+    assert "graded before its points changed" in done.stderr
+    assert not (out / "export").exists()
 
 
 def test_a_renamed_folder_leaves_no_ghost(own_course, work, tmp_path):
