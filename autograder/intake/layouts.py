@@ -216,7 +216,8 @@ def _are_roll_numbers(canvas: list[Bundle]) -> bool:
     notebooks = [b for b in canvas if b.nodes[0].suffix in (".ipynb", ".zip")]
     each = len(notebooks) / (len({b.student for b in notebooks}) or 1)
     short = all(re.search(r"_\d{1,3}_$", b.prefix) for b in notebooks)  # Attachment ids are long.
-    return each > _MOST_ATTACHMENTS or (each >= 2 and short)
+    personal = len({b.nodes[0].name for b in notebooks}) == len(notebooks)
+    return each > _MOST_ATTACHMENTS or (each >= 2 and short and personal)
 
 
 def _platform_file(node: Node, where: str) -> Iterator[Bundle]:

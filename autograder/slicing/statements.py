@@ -3,6 +3,7 @@
 import ast
 import re
 import symtable
+import sys
 import textwrap
 import warnings
 from collections.abc import Iterator
@@ -20,6 +21,10 @@ _MOST_IN_VAIN = 200  # Longer readings tried in one cell, which may hold a paste
 _MOST_MAGICS = 20  # IPython reads the whole text again for each, so more are taken one by one.
 _UNFINISHED = re.compile("never closed|unterminated triple|unexpected EOF")
 _IPYTHON = re.compile(r"^[ \t]*([%!?]|>>>|In \[)|= *[%!]|\? *$|\A\s*[ \t]\S", re.MULTILINE)
+# f"{p["Wf"]}" is fine on Colab's Python. Before 3.12 it needs triple quotes.
+_NESTED_QUOTES = re.compile(
+    r"""\bf(["'])(?=[^"'\n]*\{[^}\n]*\1)((?:(?!\1)[^{\n]|\{[^{}\n]*\}){1,500})\1"""
+)
 DEFINITION = re.compile(r"^ *(?:(?:def|class) +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
 
 
@@ -48,6 +53,8 @@ def statements_in(cell: str) -> tuple[Statement, ...]:
         try:
             return tuple(_parse(cell))
         except _UNPARSABLE:
+            if sys.version_info < (3, 12):
+                cell = _NESTED_QUOTES.sub(r"f\1\1\1\2\1\1\1", cell)
             return tuple(_salvage(textwrap.dedent(cell)))
 
 

@@ -100,7 +100,7 @@ class Runner:
             value = self.namespace.get(name)
             if callable(value) and value is not self.stand_ins.get(name):
                 self.own[name] = value
-        # Scratch code such as `sigmoid = sigmoid(x)` does not unmake an answer.
+        # Scratch code such as `f = f(x)` does not unmake an answer.
         self.namespace.update(self.own | self.stand_ins)
         return reply
 

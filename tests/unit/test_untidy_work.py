@@ -76,6 +76,9 @@ STILL_RIGHT = {
     "shadowed by its own result": [RIGHT, "sigmoid = sigmoid(0.5)"],
     "deleted by name": [RIGHT + "\ndel sigmoid"],
     "whole cell indented": [textwrap.indent(RIGHT, "    ")],
+    "quotes nested as Python 3.12 allows": [
+        RIGHT.replace("    r", """    print(f"{ "a" } and {"b"}", f'x', f'{x}{'c'}')\n    r""")
+    ],
     "CRLF": [RIGHT.replace("\n", "\r\n")],
     "any script": ["एक = 1  # सिग्मॉइड 🙂", USES_ONE.replace("ONE", "एक")],
     "Colab": ["from google.colab import drive\ndrive.mount('/content/drive')\n" + RIGHT],
