@@ -120,7 +120,8 @@ def _blame_a_gate(cache, right, gates):
         return False  # The cache is out of order, so it says nothing about the gates.
     for gate in wrong:
         try:
-            assert_close(own[gate], right[gate], gate, "n B")
+            # Alone, "it" would be read as the English word.
+            assert_close(own[gate], right[gate], "`it`" if gate == "it" else gate, "n B")
         except Failure as failure:
             place = f"The {_GATES[gate]}, `{gate}`, is the first value to go wrong."
             advice = "Check its weights, its bias and its activation."

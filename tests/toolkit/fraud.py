@@ -51,6 +51,20 @@ def assert_batch(student: Any, reference: Any, cards: list[np.ndarray], length: 
     assert_close(batch, expected, "The batch", "N length F")
 
 
+def assert_usual_batch(
+    student: Any, reference: Any, rng: Any, lengths: list[int], length: int
+) -> None:
+    """Either of the handout's two widths will do, so that a fixed width is charged only once."""
+    failures = []
+    for features in (6, 7):
+        try:
+            assert_batch(student, reference, histories(rng, lengths, features), length)
+        except Failure as failure:
+            failures.append(failure)
+    if len(failures) == 2:
+        raise failures[0]
+
+
 def scored(rng: Any, frauds: int, genuine: int) -> tuple[np.ndarray, np.ndarray]:
     """Labels and distinct scores between 0 and 1, in no order.
 

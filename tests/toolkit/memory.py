@@ -192,10 +192,12 @@ def assert_step(student, reference, args, keys=STEP_KEYS):
 
 def assert_sequence(student, reference, args, keys=SEQUENCE_KEYS):
     own, right = student.lstm_backward(*args), reference.lstm_backward(*args)
+    one_step = len(args[1]) == 1 and isinstance(own, dict)
+    if one_step and all(_matches(own.get(key), 0 * right[key]) for key in right):
+        hint = "Does your loop run at all? It must reach step 0: check its range."
+        raise Failure("For a sequence of one step, every gradient is zero.", hint)
 
     def advice(wrong):
-        if len(args[1]) == 1 and all(_matches(own.get(key), 0 * right[key]) for key in right):
-            return "With one step, your loop never runs. It must reach step 0: check its range."
         if len(args[1]) == 1:
             return (
                 "It is wrong even for one step. Check what that step is given, what the carried "

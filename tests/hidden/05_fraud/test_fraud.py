@@ -80,13 +80,13 @@ def test_count_default(student, rng):
 @claim("recent_history", weight=3)
 def test_batch_cut(student, reference, rng):
     """A long history keeps its newest transactions, oldest first."""
-    fraud.assert_batch(student, reference, fraud.histories(rng, [9, 13, 7], 7), 5)
+    fraud.assert_usual_batch(student, reference, rng, [9, 13, 7], 5)
 
 
 @claim("recent_history", weight=3, hint="Long histories are right, so look at the padding.")
 def test_batch_padded(student, reference, rng):
     """A short history gets rows of zeros before it."""
-    fraud.assert_batch(student, reference, fraud.histories(rng, [3, 11, 2, 6], 7), 8)
+    fraud.assert_usual_batch(student, reference, rng, [3, 11, 2, 6], 8)
 
 
 @claim("recent_history", weight=2, hint="Take N and F from the arguments, and T from each card.")
@@ -106,7 +106,7 @@ def test_batch_edges(student, reference, rng):
 @claim("recent_history")
 def test_batch_leaves_arguments(student, rng):
     """The histories are left unchanged."""
-    as_array(student.recent_history(fraud.histories(rng, [6, 2, 4], 7), 4), "The batch")
+    as_array(student.recent_history(fraud.histories(rng, [6, 2, 4], 6), 4), "The batch")
     assert_unchanged(student)
 
 

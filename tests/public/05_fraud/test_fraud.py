@@ -42,7 +42,7 @@ def test_handout_example(student, reference):
 @claim("false_positives_at_recall", hint="Scores need not lie between 0 and 1, or far apart.")
 def test_other_scales(student, reference, rng):
     """Negative, large and nearly equal scores work."""
-    truth, values = fraud.scored(rng, 8, 19)
+    truth, values = fraud.scored(rng, 12, 19)
     for moved in (values - 5, values * 300, 0.2 + values / 500):
         fraud.assert_count(student, reference, truth, moved, 0.75)
 
@@ -65,13 +65,13 @@ def test_default_and_arguments(student, rng):
 @claim("recent_history")
 def test_long_histories(student, reference, rng):
     """Histories of 6 and 8 transactions are cut to their newest 4."""
-    fraud.assert_batch(student, reference, fraud.histories(rng, [6, 8], 7), 4)
+    fraud.assert_usual_batch(student, reference, rng, [6, 8], 4)
 
 
 @claim("recent_history", hint="Cutting works. Where do the zeros go?")
 def test_short_histories(student, reference, rng):
     """Short histories are padded in front."""
-    fraud.assert_batch(student, reference, fraud.histories(rng, [2, 7, 4], 7), 5)
+    fraud.assert_usual_batch(student, reference, rng, [2, 7, 4], 5)
 
 
 @claim("recent_history", hint="Does your code assume a size, or that it is above 1?")
@@ -84,7 +84,7 @@ def test_other_sizes(student, reference, rng):
 @claim("recent_history")
 def test_histories_are_kept(student, rng):
     """The list and its arrays are not changed."""
-    as_array(student.recent_history(fraud.histories(rng, [1, 5], 7), 3), "The batch")
+    as_array(student.recent_history(fraud.histories(rng, [1, 5], 6), 3), "The batch")
     assert_unchanged(student)
 
 

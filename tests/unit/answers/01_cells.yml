@@ -114,7 +114,7 @@ lstm_forward:
 
 gru_cell_forward:
   reset-gate-tanh:
-    says: check what r multiplies|equation of r
+    says: reset gate uses tanh
     code: |
       def gru_cell_forward(x, h, p):
           z = sigmoid(p["Wz"] @ np.r_[h, x] + p["bz"])

@@ -77,7 +77,7 @@ lstm_cell_backward:
               out["dW" + gate], out["db" + gate] = part @ v.T, part.sum(1)[:, None]
           return out
   input-gate-with-tanh-slope:
-    says: check dz_i
+    says: dz_i.*wrong formula for the slope
     code: |
       def lstm_cell_backward(da, dc_in, cache):
           a, c, a0, c0, f, i, g, o, x, p = cache
