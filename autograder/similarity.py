@@ -33,7 +33,7 @@ from autograder.results import StudentResult
 from autograder.slicing import Need, slice_notebook
 from autograder.submission import Cell, Handin
 
-_FILE = "similarity-2.db"  # A change to the tokens or the thresholds needs a new number.
+_FILE = "similarity-1.db"  # A change to the tokens or the thresholds needs a new number.
 _RUN = 12  # Tokens in a fingerprint. A shorter statement is one fingerprint.
 _WINDOW = 3  # Any shared stretch of _RUN + _WINDOW - 1 tokens gives a shared fingerprint.
 _SMALL_GROUP = 5  # Code is common once more students than this, and than a fifth, have it.
@@ -54,6 +54,7 @@ CREATE TABLE IF NOT EXISTS answers (
 CREATE TABLE IF NOT EXISTS pairs (assignment TEXT PRIMARY KEY, key TEXT, json TEXT);
 """
 
+Prepared = dict[tuple[str, str], tuple[bytes, bytes]]  # By assignment and code digest.
 Tokens = tuple[str, ...]
 Listing = list[tuple[str, bool]]  # Lines of code, each with whether it is part of the match.
 
@@ -68,12 +69,24 @@ class Pair(NamedTuple):
 _PAIRS = TypeAdapter(list[Pair])
 
 
+def prepare(cells: Sequence[Cell], names: Collection[str]) -> tuple[bytes, bytes]:
+    """A notebook's fingerprints and answers, as they are stored."""
+    sources = answers(cells, names)
+    return array("I", fingerprints(sources)).tobytes(), zlib.compress(
+        json.dumps(sources).encode(), 1
+    )
+
+
 def find(
-    course: Course, results: Sequence[StudentResult], handins: Sequence[Handin], folder: Path
+    course: Course,
+    results: Sequence[StudentResult],
+    handins: Sequence[Handin],
+    folder: Path,
+    prepared: Prepared | None = None,
 ) -> dict[str, list[Pair]]:
     """By assignment, the closest first. `folder` keeps the answers of earlier runs."""
     try:
-        return _find(course, results, handins, folder / _FILE)
+        return _find(course, results, handins, folder / _FILE, prepared or {})
     except sqlite3.DatabaseError as error:
         print(
             f"Similarity was skipped: {folder / _FILE} cannot be used ({error}). "
@@ -84,7 +97,11 @@ def find(
 
 
 def _find(
-    course: Course, results: Sequence[StudentResult], handins: Sequence[Handin], path: Path
+    course: Course,
+    results: Sequence[StudentResult],
+    handins: Sequence[Handin],
+    path: Path,
+    prepared: Prepared,
 ) -> dict[str, list[Pair]]:
     submissions = {handin.student: handin.submissions for handin in handins}
     found = {}
@@ -101,9 +118,8 @@ def _find(
                 new = submissions.get(result.student, {}).get(assignment)
                 # With --assignment, a download may hold a newer notebook than the one graded.
                 if code not in known and new and code == code_digest(new.cells):
-                    sources = answers(new.cells, spec.exercises)
-                    prints = array("I", fingerprints(sources)).tobytes()
-                    row = assignment, code, prints, zlib.compress(json.dumps(sources).encode(), 1)
+                    ready = prepared.get((assignment, code)) or prepare(new.cells, spec.exercises)
+                    row = assignment, code, *ready
                     database.execute("INSERT INTO answers VALUES (?, ?, ?, ?)", row)
                     known.add(code)
                 if code in known:

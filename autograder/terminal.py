@@ -9,14 +9,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import rich.progress
 from rich import box
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+from rich.progress import BarColumn, MofNCompleteColumn, TimeRemainingColumn
 from rich.table import Column, Table
 
 from autograder import batch
 from autograder.reports.pages import points
 from autograder.results import State, StudentResult
+from autograder.verdicts import Progress
 
 MOST_ROWS = 30  # Of any one list. The files have the rest.
 MOST_NAMES = 8  # On one line.
@@ -34,10 +36,12 @@ def _plain(text: str) -> str:
 
 
 @contextmanager
-def progress_bar() -> Iterator[batch.Progress]:
+def progress_bar() -> Iterator[Progress]:
     columns = ("Grading", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     console = Console(stderr=True)
-    with Progress(*columns, console=console, transient=True, refresh_per_second=4) as bar:
+    with rich.progress.Progress(
+        *columns, console=console, transient=True, refresh_per_second=4
+    ) as bar:
         task = bar.add_task("", total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
 

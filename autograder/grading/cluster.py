@@ -3,7 +3,7 @@
 import logging
 import threading
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
@@ -90,7 +90,9 @@ def _same(plan: Plan) -> Plan:
     return plan
 
 
-def run_on_cluster(plan: Plan, jobs: Sequence[Job], address: str) -> Iterator[tuple[int, Verdict]]:
+def run_on_cluster(
+    plan: Plan, jobs: Sequence[Job], address: str
+) -> Generator[tuple[int, Verdict], None, None]:
     """Each job's position and verdict, as it finishes."""
     try:
         import distributed

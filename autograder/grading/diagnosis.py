@@ -109,6 +109,8 @@ def wrong_inputs(trial: Trial) -> str:
 
 
 def _listed(names: list[str]) -> str:
+    if len(names) > 4:
+        names = [*names[:3], f"{len(names) - 3} more"]
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 

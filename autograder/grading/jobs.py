@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from pathlib import Path
@@ -141,7 +141,7 @@ def default_slots() -> int:
 
 def run_locally(
     plan: Plan, jobs: Sequence[Job], slots: int | None = None
-) -> Iterator[tuple[int, Verdict]]:
+) -> Generator[tuple[int, Verdict], None, None]:
     """Each job's position and verdict, as it finishes."""
     judges = Judges(plan)
     threads = ThreadPoolExecutor(slots or default_slots())

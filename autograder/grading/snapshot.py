@@ -16,6 +16,7 @@ from autograder.course import Course
 from autograder.errors import UserError
 from autograder.locate import CONFIG_FILE
 from autograder.submission import Cell
+from autograder.worker.sandbox import Sandbox
 
 Files = dict[str, bytes]  # By path within the course.
 _LIBRARIES = """
@@ -70,7 +71,7 @@ def versions() -> dict[str, str]:
     return found
 
 
-def course_digest(course: Course, files: Files, assignment: str) -> str:
+def course_digest(course: Course, files: Files, assignment: str, sandbox: Sandbox) -> str:
     """Covers all that can change this assignment's verdicts, and no other assignment's files."""
     config = course.config
     others = set(config.assignments) - {assignment}
@@ -83,4 +84,5 @@ def course_digest(course: Course, files: Files, assignment: str) -> str:
         config.assignments[assignment].model_dump_json(include={"exercises", "preload"}),
         config.model_dump_json(include={"seeds", "limits"}),
     )
-    return digest([assignment, *settings, repr(versions()), *own, *own.values()])
+    # A grade from an unlocked worker could have been forged, so a locked run does not reuse it.
+    return digest([assignment, sandbox, *settings, repr(versions()), *own, *own.values()])

@@ -79,7 +79,7 @@ def _imports(path: Path) -> Iterator[str]:
             yield from (f"{module}.{alias.name}" for alias in node.names)
 
 
-def _modules(names: Iterable[str], roots: Sequence[Path]) -> set[Path]:
+def _modules(names: Iterable[str], roots: Sequence[Path], only: str = "") -> set[Path]:
     """The files under the roots that importing these names runs, directly or not."""
     found: set[Path] = set()
     pending = list(names)
@@ -91,7 +91,7 @@ def _modules(names: Iterable[str], roots: Sequence[Path]) -> set[Path]:
         for path in (root / f"{stem}{end}" for root in roots for end in (".py", "/__init__.py")):
             if path.is_file() and path not in found and not name.startswith(_STAFF_ONLY):
                 found.add(path)
-                pending += _imports(path)
+                pending += (name for name in _imports(path) if name.startswith(only))
     return found
 
 
@@ -100,7 +100,8 @@ def _package() -> Files:
     package = _HERE.parent
     entries = [path for pattern in _ENTRY_POINTS for path in package.glob(pattern)]
     names = [_name(path.with_suffix(""), package.parent).replace("/", ".") for path in entries]
-    paths = {*_modules(names, [package.parent]), *_files_in(package / "ci")}
+    # Once installed, the package lies beside every other library.
+    paths = {*_modules(names, [package.parent], "autograder."), *_files_in(package / "ci")}
     return _read(paths, package.parent)
 
 

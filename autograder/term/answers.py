@@ -101,7 +101,7 @@ class Handout:
         return next(extended, None) or self._headings.get(_first_line(text))
 
     def _exercises(self, kind: str, text: str, grade_id: str | None) -> list[str]:
-        # Prose may open a line with "sigmoid = ", so outside code only a `def` counts.
+        # Prose may open a line with "name = ", so outside code only a `def` counts.
         defined = {
             name for name in _DEFINITION.findall(text) if kind == "code" or f"def {name}(" in text
         }

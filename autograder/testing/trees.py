@@ -64,9 +64,12 @@ def same(a: Any, b: Any, rtol: float = RTOL, atol: float = ATOL) -> bool:
         return a.keys() == b.keys() and all(same(a[key], b[key], rtol, atol) for key in a)
     if isinstance(a, list | tuple) and isinstance(b, list | tuple):
         return len(a) == len(b) and all(same(x, y, rtol, atol) for x, y in zip(a, b, strict=True))
+    if {type(a), type(b)} == {list, np.ndarray}:  # As in a suite, a list is as good as an array.
+        a, b = (list(x) if isinstance(x, np.ndarray) and x.ndim else x for x in (a, b))
+        return type(a) is type(b) and same(a, b, rtol, atol)
     if type(a) is int and type(b) is int:
         return a == b
-    numeric = np.ndarray | int | float
+    numeric = np.ndarray | np.generic | int | float
     if isinstance(a, numeric) and isinstance(b, numeric):
         a, b = np.asarray(a), np.asarray(b)
         return a.shape == b.shape and bool(close(a, b, rtol, atol).all())

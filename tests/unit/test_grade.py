@@ -133,7 +133,9 @@ def test_a_suite_belongs_to_its_own_assignment(course, tmp_path):
 
     def digests():
         files = batch.snapshot.take(both, both.select())
-        return [batch.snapshot.course_digest(both, files, name) for name in both.select()]
+        return [
+            batch.snapshot.course_digest(both, files, name, Sandbox.NONE) for name in both.select()
+        ]
 
     before = digests()
     edit(both.suite("hidden", "01_cells") / "test_cells.py", "weight=3", "weight=4")

@@ -1,6 +1,7 @@
 """What student code cannot do. Every target is a file, process or server that the test makes."""
 
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -93,6 +94,8 @@ FORBIDDEN = {
 
 @pytest.mark.parametrize("case", FORBIDDEN)
 def test_is_refused_only_under_the_lock(servers, targets, case):
+    if not all(hasattr(os, name) for name in re.findall(r"\bos\.(\w+)", FORBIDDEN[case])):
+        pytest.skip("this Python was built without that call")
     locked, unlocked = servers
     before = os.stat(targets["path"])  # noqa: PTH116
     raised = attempt(locked, FORBIDDEN[case], **targets).raised
