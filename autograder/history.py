@@ -28,19 +28,22 @@ def without_superseded(
     run: ledger.Run, handins: Sequence[Handin], memory: store.Store
 ) -> tuple[list[Handin], list[str]]:
     """Grading the first download again must not undo a resubmission that came in a later one."""
-    elsewhere = {
-        (result.student, assignment)
-        for result in memory.students()
-        for assignment, entry in result.assignments.items()
-        if entry.state is State.GRADED and not run.looked_again(entry)
-    }
+
+    @cache
+    def elsewhere() -> set[tuple[str, str]]:
+        return {
+            (result.student, assignment)
+            for result in memory.students()
+            for assignment, entry in result.assignments.items()
+            if entry.state is State.GRADED and not run.looked_again(entry)
+        }
 
     def superseded(student: str, assignment: str, submission: Submission) -> bool:
-        if assignment not in run.assignments or (student, assignment) not in elsewhere:
+        if assignment not in run.assignments:
             return False
         versions, version = memory.versions(student, assignment), _version(submission)
         seen_here = any((version, place) in versions for place in run.folders)
-        return seen_here and versions[-1][0] != version
+        return seen_here and versions[-1][0] != version and (student, assignment) in elsewhere()
 
     current, replaced = [], []
     for handin in handins:

@@ -89,11 +89,22 @@ def scale(course: Course, scratch: Path) -> None:
         )
 
 
+def machine_ceiling() -> float:
+    """Two virtual cores may be one real one, and then nothing can be twice as fast on them."""
+    loop = f"{sys.executable} -c 'sum(n * n for n in range(40_000_000))'"
+    one = timed("sh", "-c", f"{loop}; {loop}")[0]
+    return one / timed("sh", "-c", f"{loop} & {loop}; wait", cores=2)[0]
+
+
 def main() -> None:
     # Both sides get one thread a process, quiet TensorFlow, and bytecode.
     os.environ |= WORKER_ENVIRONMENT | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
     for folder in (ROOT / "autograder", ROOT / "tests/toolkit", Path(psutil.__file__).parents[1]):
         compileall.compile_dir(folder, quiet=2)
+    print(
+        f"On this machine, two cores run a plain loop {machine_ceiling():.2f} times as fast as one."
+    )
+    sys.stdout.reconfigure(line_buffering=True)
     course = Course.load(ROOT)
     for name in sys.argv[1:] or [*RACES, "scale"]:
         with tempfile.TemporaryDirectory() as scratch:

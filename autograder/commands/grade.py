@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 
 import click
@@ -42,6 +43,9 @@ def command(
     Canvas and Moodle downloads, cloned repositories and nbgrader's submitted/ work as they come.
     Run it again at any time: only what has changed is graded again.
     """
+    gc.set_threshold(
+        100_000
+    )  # A class's results all stay alive, so collecting often finds nothing.
     try:
         with terminal.progress_bar() as progress:
             done = batch.grade(

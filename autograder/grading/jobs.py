@@ -45,7 +45,7 @@ class Job(NamedTuple):
 
 
 class _Judge:
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, core: int | None) -> None:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._process = subprocess.Popen(
             # -P: a student's numpy.py in the working folder must not be imported.
@@ -56,6 +56,9 @@ class _Judge:
             env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONHASHSEED": "0"},
             start_new_session=True,  # Ctrl-C is for the parent, which then closes the pipe.
         )
+        if core is not None:
+            with contextlib.suppress(OSError):
+                os.sched_setaffinity(self._process.pid, [core])
         self._send((plan.files, plan.assignments, plan.sandbox, plan.secrets))
 
     def _send(self, message: tuple[object, ...]) -> None:
@@ -83,8 +86,9 @@ class _Judge:
 class Judges:
     """As many judge processes as there are threads asking at once."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, cores: Sequence[int] = ()) -> None:
         self._plan = plan
+        self._free_cores = list(cores)
         self._all: list[_Judge] = []
         self._idle: list[_Judge] = []
         self._lock = threading.Lock()
@@ -102,7 +106,8 @@ class Judges:
                 if self._closed:
                     raise UserError("Grading was stopped.")
                 if not self._idle:
-                    self._all.append(_Judge(self._plan))
+                    core = self._free_cores.pop() if self._free_cores else None
+                    self._all.append(_Judge(self._plan, core))
                     self._idle.append(self._all[-1])
                 judge = self._idle.pop()
             kind, text = judge.ask(job)
@@ -133,9 +138,14 @@ def failed_verdict(plan: Plan, job: Job, why: str) -> Verdict:
     return Verdict(exercises=exercises, flags=[f"The grader failed. {why}"])
 
 
+def _cores() -> list[int]:
+    """Those that this process may use, where the system tells."""
+    return sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
+
+
 def default_slots() -> int:
-    """A job for every core that this process may use, as far as the memory goes."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    """A job for every core, as far as the memory goes."""
+    cores = len(_cores()) or os.cpu_count()
     return max(1, min(cores or 1, psutil.virtual_memory().total // _MEMORY_PER_JOB))
 
 
@@ -143,8 +153,11 @@ def run_locally(
     plan: Plan, jobs: Sequence[Job], slots: int | None = None
 ) -> Generator[tuple[int, Verdict], None, None]:
     """Each job's position and verdict, as it finishes."""
-    judges = Judges(plan)
-    threads = ThreadPoolExecutor(slots or default_slots())
+    slots, cores = slots or default_slots(), _cores()
+    # A judge and its worker take turns, which is much quicker on one core than across two. They
+    # are pinned only if every core gets a judge, or several runs would crowd onto the same ones.
+    judges = Judges(plan, cores if slots == len(cores) <= len(jobs) else ())
+    threads = ThreadPoolExecutor(slots)
     try:
         positions = {threads.submit(judges.grade, job): index for index, job in enumerate(jobs)}
         for future in as_completed(positions):

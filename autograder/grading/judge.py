@@ -34,6 +34,7 @@ def _listen(inbox: queue.SimpleQueue[Any], root: Path) -> None:
 
 def _serve(workshop: Workshop, inbox: queue.SimpleQueue[Any], replies: BinaryIO) -> None:
     gc.freeze()
+    gc.set_threshold(20_000)
     while True:
         assignment, cells, only, visibility = inbox.get()
         try:
