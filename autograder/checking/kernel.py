@@ -2,13 +2,11 @@
 
 import inspect
 import random
-import sys
 import textwrap
 import traceback
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -59,10 +57,9 @@ class _Kernel(LocalSession):
 
 
 @contextmanager
-def _leaving_no_trace(course: Course) -> Iterator[None]:
+def _leaving_no_trace() -> Iterator[None]:
     """A check must not change what the next cell does, nor what the next check does."""
     python_state, numpy_state = random.getstate(), np.random.get_state()
-    modules = set(sys.modules)
     try:
         with warnings.catch_warnings(), np.errstate():
             warnings.simplefilter("ignore")
@@ -70,10 +67,6 @@ def _leaving_no_trace(course: Course) -> Iterator[None]:
     finally:
         random.setstate(python_state)
         np.random.set_state(numpy_state)
-        for name in set(sys.modules) - modules:
-            spec = getattr(sys.modules[name], "__spec__", None)
-            if Path(getattr(spec, "origin", None) or "").is_relative_to(course.root / "tests"):
-                del sys.modules[name]
 
 
 def examine(
@@ -102,5 +95,5 @@ def examine(
             result.summary = about_prerequisites([p for p in earlier if attempt(p).failures])
         return result
 
-    with _leaving_no_trace(course):
+    with _leaving_no_trace():
         return with_suites(course, [course.suite("public", assignment)], work)

@@ -161,7 +161,7 @@ def with_suites(course: Course, folders: Sequence[Path], work: Callable[[Suites]
         *("--import-mode=importlib", "--assert=plain", "--disable-plugin-autoload"),
         *map(str, folders),
     ]
-    path = sys.path.copy()
+    path, modules = sys.path.copy(), set(sys.modules)
     sys.path[:0] = [str(tests), str(course.root / "source_data")]
     settings = {k: os.environ.pop(k) for k in list(os.environ) if k.startswith("PYTEST_")}
     try:
@@ -170,6 +170,11 @@ def with_suites(course: Course, folders: Sequence[Path], work: Callable[[Suites]
     finally:
         sys.path[:] = path
         os.environ.update(settings)
+        # The next session may be of an edited suite, or of another course with the same names.
+        for name in set(sys.modules) - modules:
+            spec = getattr(sys.modules[name], "__spec__", None)
+            if Path(getattr(spec, "origin", None) or "").is_relative_to(tests):
+                del sys.modules[name]
     if suites.crash:
         raise suites.crash
     if not suites.outcome:
