@@ -100,7 +100,7 @@ def run_on_cluster(
         raise UserError("--scheduler needs Dask: install this package's `dask` extra.") from None
     logging.getLogger("distributed").setLevel(logging.ERROR)
     try:
-        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = distributed.Client(address, timeout=CONNECT_SECONDS)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise UserError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
     run_id = uuid.uuid4().hex
