@@ -12,7 +12,8 @@ from autograder.worker.messages import Raised
 from autograder.worker.runner import MAX_TEXT
 from autograder.worker.session import exception_name
 
-# The first pattern that is found in "Type: message" gives the hint.
+# The first pattern that is found in "source line\nType: message" gives the hint. The source line is
+# empty if none of the student's lines was running.
 _ABOUT_ERRORS = {
     "^NotImplementedError": "A `raise NotImplementedError()` line is still reached. Delete it, "
     "or finish the function that it is in.",
@@ -33,22 +34,31 @@ _ABOUT_ERRORS = {
     "cannot reshape": "The new shape does not hold the same number of values. Is a size fixed "
     "that should come from the arguments?",
     "too many indices|tuple index out of range": "The array has fewer axes than that line assumes.",
+    "Cannot interpret '\\d+' as a data type": "A shape is one argument, a tuple in brackets of its "
+    "own. Your second size is being read as the dtype.",
+    r"\A.*(concatenate|stack)\(\w[^(,]*, *[a-z]\w*\b(?! *=).*\nTypeError": "The arrays to join "
+    "are one argument, a list or a tuple. Your second array is being read as another option.",
     "interpreted as an integer|indices must be|only integers, slices": "That line needs a whole "
     "number, and gets something else. `/` and `1e2` give floats; `//` and `int` do not.",
     "out of bounds for array of dimension": "That array has no such axis. Print its `.shape`.",
     "inhomogeneous shape": "The rows that should make one array differ in length.",
-    "^IndexError": "An index runs past the end. Check the loop's range, and which axis it counts.",
+    "^IndexError": "An index runs past the end. Print it, and the length of what it indexes.",
     "^KeyError": "A dict is asked for a key that it does not have. Check spelling and capitals.",
     "values to unpack": "The number of names left of `=` is not the number of values on its right.",
     "converted to Python scalars": "That function takes one number. Use NumPy's version on arrays.",
     "Cannot cast ufunc": "Floats are being written into an array of integers.",
     "math range error|^OverflowError": "A number overflowed. NumPy gives inf where `math` raises.",
     "^ZeroDivisionError": "Something is divided by zero. Which input makes that count zero?",
-    "positional argument|keyword argument": "A call does not match the function's parameters. "
-    "Keep the `def` line, with its defaults, as it was handed out.",
+    r"\A\n.*(positional|keyword) argument": "Your function cannot be called as the handout calls "
+    "it. Keep the `def` line, with its defaults, as it was handed out.",
+    "keyword argument|not recognized": "That call is given an option that it does not have. Is the "
+    "name misspelt or from an older version, or does it belong inside other brackets?",
+    "positional argument": "That call is given too many or too few arguments.",
     "'NoneType'": "Something is None. Does each function that you call return its result?",
     "'list' object has no attribute|for .*: 'list' and": "That line treats a list as an array. "
     "Make it one with `np.array` first.",
+    "Tensor'? object has no attribute": "A tensor lacks most of a NumPy array's methods. Use your "
+    "framework's function of the same purpose.",
     "object is not callable": "Brackets follow something that is not a function. Is a `*` "
     "missing, or has a function's name been reused for a value?",
     "turned off while grading": "Take `input()` out of your function: nobody is there to type.",
@@ -91,7 +101,13 @@ def _words(trial: Trial, program: Program | None) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", "\ufffd", text)
 
 
-def _cause(trial: Trial) -> tuple[str | None, str]:
+def _about_error(raised: Raised, program: Program | None) -> str:
+    line = program.source_line(raised.cell, raised.line) if program else "?"
+    text = f"{(line or '')[:200]}\n{raised.text[:MAX_TEXT]}"
+    return next((hint for key, hint in _ABOUT_ERRORS.items() if re.search(key, text, re.M)), "")
+
+
+def _cause(trial: Trial, program: Program | None) -> tuple[str | None, str]:
     """The known mistake, if it is one, and the hint."""
     first = trial.failures[0]
     failure = first.failure
@@ -105,8 +121,7 @@ def _cause(trial: Trial) -> tuple[str | None, str]:
         return mistake, hints[mistake]
     clues = [first.claim.hint, failure.hint, diagnosis.wrong_inputs(trial)]
     if isinstance(failure, AnswerRaised):
-        found = (hint for key, hint in _ABOUT_ERRORS.items() if re.search(key, failure.raised.text))
-        clues.append(next(found, ""))
+        clues.append(_about_error(failure.raised, program))
     return None, " ".join(filter(None, clues))
 
 
@@ -147,7 +162,7 @@ def explain(
     if not trial.failures:
         return result
     result.score = max(0, min(round(points * trial.share, 2), round(points - 0.01, 2)))
-    result.mistake, result.hint = _cause(trial)
+    result.mistake, result.hint = _cause(trial, program)
     result.signature = diagnosis.signature(trial)
     first = trial.failures[0]
     if first.claim.public:

@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from autograder.testing.failure import AnswerRaised, Failure
 from autograder.testing.trees import argument_name, leaves, part, same
 from autograder.worker.messages import Call, Reply
@@ -60,13 +62,22 @@ def assert_unchanged(student: Answers) -> None:
             for place in (address[:3], address[:2]):
                 if not same(part(before, place), part(after, place), rtol=0, atol=0):
                     named = isinstance(place[-1], str) and hasattr(part(before, place), "shape")
-                    raise _changed(argument_name(place if named else place[:2], names))
+                    name = argument_name(place if named else place[:2], names)
+                    raise _changed(name, part(before, place[:2]), part(after, place[:2]))
 
 
-def _changed(name: str) -> Failure:
-    return Failure(
-        f"Your function changed its argument {name}.",
-        "The caller still needs it as it was. `+=`, `*=`, `out=`, `.sort()`, `.append()` and "
-        "assigning to an item all write into the original: build a new value, or copy first.",
-        mistake="changes-its-argument",
+def _changed(name: str, before: Any, after: Any) -> Failure:
+    hint = (
+        "The caller still needs it as it was. `+=`, `*=`, `out=`, assigning to an item, and "
+        "methods such as `sort`, `reverse`, `append` and `pop` all write into the original: "
+        "build a new value, or copy first."
     )
+    if (
+        isinstance(before, list | dict)
+        and type(after) is type(before)
+        and len(before) == len(after)
+    ):
+        items = before.values() if isinstance(before, dict) else before
+        if all(isinstance(item, list | np.ndarray) for item in items):
+            hint += " A copy of a list or a dict still shares the lists and arrays inside it."
+    return Failure(f"Your function changed its argument {name}.", hint, "", "changes-its-argument")

@@ -239,6 +239,28 @@ def assert_biases(arrays):
             raise Failure(f"{key} is not all zeros.", hint, mistake="other-bias-not-zero")
 
 
+def _about_spread(spread, deviation, shape):
+    n, m = shape[0], shape[1] - shape[0]
+    default = (2 / (n + m)) ** 0.5
+    slips = {"The `scale` that was passed in is not used.": default}
+    if np.isclose(deviation, default):
+        slips = {
+            "The brackets round n + m are missing, so only n divides.": (2 / n + m) ** 0.5,
+            "That is the variance. A standard deviation is its square root.": default**2,
+            "The square root covers only part of the fraction.": 2 / (n + m) ** 0.5,
+            "Your fraction has the wrong number on top.": (1 / (n + m)) ** 0.5,
+            "Your fraction is upside down.": 1 / default,
+            "Your default counts only the n hidden units, not all that a gate reads.": (2 / n)
+            ** 0.5,
+            "Your default counts only the m inputs, not all that a gate reads.": (2 / m) ** 0.5,
+        }
+    slips["The draws are never scaled."] = 1
+    found = [words for words, slip in slips.items() if abs(spread / slip - 1) < 0.06]
+    if len(found) == 1:
+        return found[0]
+    return "Check the formula, its square root and its brackets, and that `scale` is used."
+
+
 def assert_gaussian(arrays, deviation):
     """Every bound is six standard errors, so chance fails a right answer once in 10^8 runs."""
     for key in ("Wf", "Wi", "Wc", "Wo"):
@@ -249,7 +271,7 @@ def assert_gaussian(arrays, deviation):
             hint = "`rng.random` and `rng.uniform` are not Gaussian, and `loc` is not `scale`."
             raise Failure(f"{key} is not centred on zero.", hint, mistake="weights-off-centre")
         if not abs(spread / deviation - 1) <= error / 2**0.5:
-            hint = "Check the formula, its square root and its brackets, and that `scale` is used."
+            hint = _about_spread(spread, deviation, arrays[key].shape)
             size = "large" if spread > deviation else "small"
             detail = f"It is {spread:.4g}, where about {deviation:.4g} is right."
             message = f"The standard deviation of {key} is too {size}."
@@ -296,6 +318,16 @@ _GRU_PARTS = [
 ]
 
 
+def _about_candidate(case, h_next, right):
+    """With z at 0 and r at 1, the result is the candidate itself, so its slips show."""
+    parameters = case[2]
+    if not ((parameters["bz"] == -30).all() and (parameters["br"] == 30).all()):
+        return ""
+    slips = gate_slips("c_tilde", right, parameters["bh"])
+    found = next((words for words, slip in slips.items() if _matches(h_next, slip)), "")
+    return found and f"The candidate is wrong. {found}"
+
+
 def assert_gru(student, reference, args):
     """Compare h_next. If its values are wrong, find the first equation that is."""
     cases = [(held(args, **biases), hint) for biases, hint in _GRU_PARTS]
@@ -305,7 +337,10 @@ def assert_gru(student, reference, args):
         assert_close(h_next, right[-1], "h_next", "n B")
     except Failure as failure:
         for (case, hint), expected in zip(cases, right, strict=True):
-            if h_next.shape[1] == 1 and not _matches(student.gru_cell_forward(*case), expected):
+            if h_next.shape[1] == 1 and not _matches(
+                own := student.gru_cell_forward(*case), expected
+            ):
+                hint = _about_candidate(case, own, expected) or hint
                 failure.hint = f"{hint} {failure.hint}".strip()
                 break
         raise

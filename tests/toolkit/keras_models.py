@@ -34,6 +34,7 @@ from toolkit.keras_probe import MASKED_SOFTMAX, Data, default_input_shape, descr
 
 # The same weights in float64 move the outputs by under a tenth of this.
 TOLERANCE = 1e-5
+DEFAULT_RATE = 0.001
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 RECURRENT = ("LSTM", "GRU", "SimpleRNN")
 
@@ -56,6 +57,7 @@ STAGE = {
 DESCRIPTION = {
     "declared": [int | None],
     "defaults": {str: int | None},
+    "bypassed": [str],
     "error": str,
     "stages": [STAGE],
     "dropouts": [{"after": int, "rate": float, "plain": bool, "used": bool}],
@@ -192,6 +194,13 @@ class Trial:
             size = next((b["units"] for a, b in pairs if a["units"] != b["units"]), None)
             if failure.mistake == "layer-units" and size in self.arguments:
                 failure.hint = "Take its size from the function's argument. Is it a fixed number?"
+            if failure.mistake == "layer-missing":
+                failure.hint = _bypassed(got, "Dense", "Bidirectional", *RECURRENT) or failure.hint
+            if failure.mistake == "layer-kind" and any(type(a) is str for a in self.arguments):
+                failure.hint = (
+                    "An argument chooses this layer. Follow each of its values through your "
+                    "branches: does a later `if` or `else` replace the choice?"
+                )
             raise failure
 
     def check_outputs(self, student: Any, reference: Any) -> None:
@@ -231,7 +240,7 @@ class Trial:
             hint = "Padding has to be marked where it enters the model: see mask_zero on an "
             hint += "Embedding, or Masking for real values. Lambda layers and ops drop the mark."
             message = "No padding mask reaches the recurrent layers, so they read padding as data."
-            raise Failure(message, hint, mistake="no-mask")
+            raise Failure(message, _bypassed(got, "Masking") or hint, mistake="no-mask")
         if index is not None:
             message = "The padding mask is lost between one recurrent layer and the next."
             hint = "Lambda layers, reshapes and plain tensor operations do not pass a mask on."
@@ -250,6 +259,7 @@ class Trial:
         if want["dropouts"] and not got["dropouts"]:
             hint = "Add the Dropout layers that the handout lists. In a subclassed model, call "
             hint += "must take a training argument, or fit never switches them on."
+            hint = _bypassed(got, "Dropout") or hint
             raise Failure("Nothing is dropped in training.", hint, mistake="dropout-missing")
         _compare_dropouts(got, want)
         if got["drops_when_predicting"]:
@@ -295,6 +305,9 @@ class Trial:
             if are_numbers:
                 fault = "too high" if found > value else "too low"
             hint = "Compare it with the handout, and count the zeros."
+            if are_numbers and np.isclose(found, DEFAULT_RATE):
+                hint = "It is still Keras's default. Set it on an optimizer, and give that object "
+                hint += "to compile: a name in quotes makes a new one."
             raise Failure(f"The learning rate is {fault}.", hint, detail, "learning-rate")
 
     def check_loss(self, student: Any, reference: Any) -> None:
@@ -440,6 +453,15 @@ def _require_stages(got: Data, want: Data) -> None:
     """A model that fails only after its last layer with weights has still shown them all."""
     if len(got["stages"]) < len(want["stages"]):
         _require_run(got)
+
+
+def _bypassed(got: Data, *kinds: str) -> str:
+    if kind := next((kind for kind in kinds if kind in got["bypassed"]), None):
+        return (
+            f"You apply a {kind} layer, but its result never reaches the model's output. "
+            "Which tensor does the layer after it read?"
+        )
+    return ""
 
 
 def _has_flag(found: Data, index: int, flag: str) -> bool:
@@ -668,7 +690,7 @@ def _compare_dropouts(got: Data, want: Data) -> None:
         raise Failure(message, hint, mistake="dropout-place")
     if missing:
         message = f"Nothing is dropped {where(want, missing[0])} in training."
-        raise Failure(message, hint, mistake="dropout-missing")
+        raise Failure(message, _bypassed(got, "Dropout") or hint, mistake="dropout-missing")
     if extra:
         message = f"There is an extra dropout {where(got, extra[0])}."
         raise Failure(message, hint, mistake="dropout-extra")

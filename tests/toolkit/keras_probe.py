@@ -60,7 +60,8 @@ def describe_model(
     # A GPU's kernels round differently.
     with tf.device("CPU"), warnings.catch_warnings(action="ignore"), _shortcuts():
         try:
-            model = build(*arguments)
+            with _noting_calls() as called:
+                model = build(*arguments)
         except ValueError as error:
             if "expected ndim=3, found ndim=2" not in str(error):
                 raise
@@ -68,9 +69,12 @@ def describe_model(
         if not isinstance(model, keras.Model):
             return {"unusable": "none" if model is None else "other", "error": repr(type(model))}
         declared = _declared_shape(model)
+        for layer in model._flatten_layers():
+            called.pop(id(layer), None)
         return {
             "declared": declared,
             "defaults": _defaults(build),
+            "bypassed": [type(layer).__name__ for layer in called.values()],
             **_run(model, _fitted(model, inputs, declared), seed),
             **_compile_settings(model, predictions, targets),
         }
@@ -95,6 +99,21 @@ def _shortcuts() -> Iterator[None]:
             stack.enter_context(patch.object(getattr(keras.initializers, name), "__call__", zeros))
         stack.enter_context(patch.object(keras.Model, "summary", lambda *_, **__: None))
         yield
+
+
+@contextmanager
+def _noting_calls() -> Iterator[dict]:
+    """Every layer that is applied to something, by its id, whether or not its result is used."""
+    import keras
+
+    call, called = keras.Operation.__call__, {}
+
+    def noted(layer: Any, *args: Any, **kwargs: Any) -> Any:
+        called[id(layer)] = layer
+        return call(layer, *args, **kwargs)
+
+    with patch.object(keras.Operation, "__call__", noted):
+        yield called
 
 
 def _words(error: Exception) -> str:

@@ -1,6 +1,7 @@
 """Inputs and comparisons for gradients, bidirectional and stacked layers, and the scan."""
 
 from contextlib import contextmanager
+from itertools import combinations
 
 import numpy as np
 
@@ -183,11 +184,33 @@ def _about_factor(own, right, wrong, args):
     return ""
 
 
+def _about_terms(own, right, wrong, args):
+    """For one example, each gate's term of dv is its W and its db, so a lost term shows."""
+    if args[0].shape[1] != 1 or not wrong <= {"da_prev", "dx_t"}:
+        return ""
+    n = len(args[0])
+    terms = {gate: args[2][9][f"W{gate}"].T @ right[f"db{gate}"] for gate in GATES}
+    for kept in (kept for size in (1, 2, 3) for kept in combinations(GATES, size)):
+        dv = sum(terms[gate] for gate in kept)
+        if _matches(own.get("da_prev"), dv[:n]) and _matches(own.get("dx_t"), dv[n:]):
+            if len(kept) == 1:
+                return (
+                    f"Your dv holds only the {GATES[kept[0]]}'s term. Does each gate's term "
+                    "replace the last one, instead of being added to it?"
+                )
+            lost = " and the ".join(name for gate, name in GATES.items() if gate not in kept)
+            return f"Your dv lacks the term of the {lost}."
+    return ""
+
+
 def assert_step(student, reference, args, keys=STEP_KEYS):
     own, right = student.lstm_cell_backward(*args), reference.lstm_cell_backward(*args)
-    _assert_gradients(
-        own, right, keys, lambda wrong: _about_factor(own, right, wrong, args) or _about_step(wrong)
-    )
+
+    def advice(wrong):
+        evidence = (own, right, wrong, args)
+        return _about_factor(*evidence) or _about_terms(*evidence) or _about_step(wrong)
+
+    _assert_gradients(own, right, keys, advice)
 
 
 def assert_sequence(student, reference, args, keys=SEQUENCE_KEYS):
@@ -198,6 +221,12 @@ def assert_sequence(student, reference, args, keys=SEQUENCE_KEYS):
         raise Failure("For a sequence of one step, every gradient is zero.", hint)
 
     def advice(wrong):
+        for sums in (WEIGHTS, BIASES):
+            if all(_matches(own.get(key), sum(right[k] for k in sums)) for key in sums):
+                return (
+                    f"{', '.join(sums)} all hold the total of the four, so they are one array. "
+                    "Give each sum zeros of its own."
+                )
         if len(args[1]) == 1:
             return (
                 "It is wrong even for one step. Check what that step is given, what the carried "

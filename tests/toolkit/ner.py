@@ -121,6 +121,8 @@ def compare_tagging(student, reference, sentence, vocabulary, tag_names, max_len
         fault = f"There are {'more' if len(actual) > len(expected) else 'fewer'} tags than words."
     elif actual[:max_len] == expected[:max_len]:
         fault = 'The words past max_len are not tagged "O".'
+        if "0" in actual[max_len:]:
+            fault += " Yours get the digit zero, not the letter."
     elif not set(actual) <= set(tag_names):
         fault = "Some items are not among tag_names."
     else:

@@ -294,7 +294,10 @@ def test_forward_caches(student, reference, rng):
     _, caches = unpack(student.lstm_forward(*args), "a_all caches")
     right = reference.lstm_forward(*args)[1]
     if not isinstance(caches, list | tuple) or len(caches) != len(right):
-        raise Failure("caches should be a list with one cache for each of the T steps.")
+        first = caches[0] if isinstance(caches, list | tuple) and caches else None
+        wrapped = isinstance(first, list) and len(first) == len(right)
+        hint = "Your list is wrapped in something more. Return the list itself." if wrapped else ""
+        raise Failure("caches should be a list with one cache for each of the T steps.", hint)
     assert_unchanged(student)
     for step, cache in enumerate(caches):
         cells.assert_cache(cache, right[step], f"caches[{step}]")

@@ -152,7 +152,9 @@ def test_tag_unknown_words(student, reference, rng):
     ner.compare_tagging(student, reference, sentence, vocabulary, ner.TAGS, len(sentence))
 
 
-@claim("tag_sentence", hint="The notebook's tags work. Do you assume their number or order?")
+@claim(
+    "tag_sentence", hint="It works only with the notebook's own tags. Use the tag_names argument."
+)
 def test_tag_other_names(student, reference, rng):
     """The names come from tag_names, and the arguments are left unchanged."""
     w = ner.words(rng, 8)

@@ -109,7 +109,7 @@ lstm_cell_backward:
               out[f"db{k}"] = d @ np.ones((d.shape[1], 1))
           return out
   dv-lacks-a-gate:
-    says: all four gates' terms
+    says: lacks the term of the output gate
     code: |
       def lstm_cell_backward(da, dc_in, cache):
           a, c, a0, c0, f, i, g, o, x, p = cache

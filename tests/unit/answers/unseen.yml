@@ -1,5 +1,5 @@
 # Model-written and model-labelled. `cause` was recorded before the answer was first graded.
-# `later` marks the second set in docs/accuracy.md; the rest were written from the handouts alone.
+# Written from the handouts alone, or with the catalogue in view to find slips that it lacks.
 
 hand_trace:
   typed-tuples:
@@ -24,7 +24,6 @@ hand_trace:
   sigmoid-candidate:
     cause: the candidate is put through the sigmoid
     says: wrong activation
-    later: true
     code: |
       def hand_trace():
           return dict(ft=(0.789, 0.696), it=(0.606, 0.527), c_tilde=(0.584, 0.652), ot=(0.527, 0.505),
@@ -82,7 +81,6 @@ init_lstm_parameters:
   default-of-n-only:
     cause: the default scale uses n, not n + m
     says: Wf is too large
-    later: true
     code: |
       def init_lstm_parameters(n, m, rng, scale=None):
           std = (2 / n) ** 0.5 if scale is None else scale
@@ -171,7 +169,6 @@ lstm_cell_forward:
   tanh-forget-gate:
     cause: the forget gate uses tanh
     says: forget gate.*wrong activation
-    later: true
     code: |
       def lstm_cell_forward(x_t, a_prev, c_prev, parameters):
           p = parameters
@@ -186,7 +183,6 @@ lstm_cell_forward:
   product-for-sum:
     cause: the two terms of c_next are multiplied
     says: "ft \\* c_prev \\* it"
-    later: true
     code: |
       def lstm_cell_forward(x_t, a_prev, c_prev, parameters):
           p = parameters
@@ -201,7 +197,6 @@ lstm_cell_forward:
   sigmoid-of-the-cell:
     cause: a_next uses sigmoid(c_next)
     says: "ot \\* sigmoid"
-    later: true
     code: |
       def lstm_cell_forward(x_t, a_prev, c_prev, parameters):
           p = parameters
@@ -241,7 +236,6 @@ gru_cell_forward:
   tanh-reset:
     cause: the reset gate uses tanh
     says: Your reset gate uses tanh
-    later: true
     code: |
       def gru_cell_forward(x_t, h_prev, parameters):
           p = parameters
@@ -253,7 +247,6 @@ gru_cell_forward:
   candidate-reads-bz:
     cause: the candidate uses bz
     says: ignores parameters..bh
-    later: true
     code: |
       def gru_cell_forward(x_t, h_prev, parameters):
           p = parameters
@@ -291,7 +284,6 @@ lstm_forward:
   loops-over-rows:
     cause: the loop counts the rows of x
     says: each row of x
-    later: true
     code: |
       def lstm_forward(x, a0, parameters):
           a, c = a0, np.zeros_like(a0)
@@ -304,7 +296,6 @@ lstm_forward:
   cell-starts-at-one:
     cause: the cell state starts at ones
     says: first step is given the wrong cell state
-    later: true
     code: |
       def lstm_forward(x, a0, parameters):
           a, c = a0, np.ones_like(a0)
@@ -404,7 +395,6 @@ rnn_gradient_norms:
   sum-of-sizes:
     cause: uses the 1-norm
     says: You add up the sizes of the entries
-    later: true
     code: |
       def rnn_gradient_norms(W, a_all, da_last):
           from scipy.linalg import norm
@@ -420,7 +410,6 @@ rnn_gradient_norms:
   star-for-at:
     cause: multiplies by W entry by entry
     says: You multiply by W entry by entry
-    later: true
     code: |
       def rnn_gradient_norms(W, a_all, da_last):
           from scipy.linalg import norm
@@ -596,7 +585,6 @@ lstm_cell_backward:
   forget-slope-missing:
     cause: dz_f lacks its slope
     says: lacks the slope
-    later: true
     code: |
       def lstm_cell_backward(da_next, dc_next, cache):
           a_next, c_next, a_prev, c_prev, ft, it, cct, ot, xt, p = cache
@@ -616,7 +604,6 @@ lstm_cell_backward:
   output-gate-raw-cell:
     cause: dz_o uses c_next without tanh
     says: wrong other factor
-    later: true
     code: |
       def lstm_cell_backward(da_next, dc_next, cache):
           a_next, c_next, a_prev, c_prev, ft, it, cct, ot, xt, p = cache
@@ -636,7 +623,6 @@ lstm_cell_backward:
   bias-summed-over-units:
     cause: db is summed along the wrong axis
     says: along the wrong axis
-    later: true
     code: |
       def lstm_cell_backward(da_next, dc_next, cache):
           a_next, c_next, a_prev, c_prev, ft, it, cct, ot, xt, p = cache
@@ -736,7 +722,6 @@ lstm_backward:
   sums-outside-the-loop:
     cause: the sums are dedented out of the loop
     says: The parameters' gradients come from the first step alone
-    later: true
     code: |
       def lstm_backward(da_all, caches):
           n, T = da_all.shape
@@ -753,7 +738,6 @@ lstm_backward:
   last-column-twice:
     cause: the carried gradient starts as the last column of da_all
     says: The last column of da_all is counted twice
-    later: true
     code: |
       def lstm_backward(da_all, caches):
           n, T = da_all.shape
@@ -796,7 +780,6 @@ bidirectional_forward:
   chained:
     cause: the backward layer reads the forward layer's output
     says: Your backward layer reads the forward layer's output
-    later: true
     code: |
       def bidirectional_forward(x, forward_layer, backward_layer):
           back = np.fliplr(backward_layer(np.fliplr(forward_layer(x))))
@@ -858,7 +841,6 @@ stacked_forward:
   residual-from-x:
     cause: the residual link adds x
     says: Your residual link adds x at every layer
-    later: true
     code: |
       def stacked_forward(x, layers, dropout=None, residual=False):
           h = x
@@ -927,7 +909,6 @@ scan_rnn:
   only-the-state:
     cause: f returns the state alone, not a pair
     says: Your f returns one value
-    later: true
     slow: true
     code: |
       from keras import ops
@@ -975,7 +956,6 @@ build_recall_model:
   default-rate:
     cause: the learning rate is 0.001
     says: learning rate is too low
-    later: true
     slow: true
     code: |
       def build_recall_model(kind, n_symbols, units=16):
@@ -1040,7 +1020,6 @@ split_and_scale:
   test-scaled-alone:
     cause: the test part uses its own minimum
     says: test is not scaled
-    later: true
     code: |
       def split_and_scale(closes, train_fraction=0.8):
           s = pd.Series(closes)
@@ -1085,7 +1064,6 @@ forecast_errors:
   abs-outside:
     cause: MAPE's terms have no abs
     says: sign of a miss
-    later: true
     code: |
       def forecast_errors(actual, predicted):
           points = share = 0
@@ -1162,7 +1140,6 @@ train_forecaster:
   float-epochs:
     cause: epochs is the float 1e2
     says: needs a whole number
-    later: true
     code: |
       from tensorflow.keras.callbacks import EarlyStopping, ReduceLROnPlateau
 
@@ -1174,7 +1151,6 @@ train_forecaster:
   parts-swapped:
     cause: trains on the first tenth and validates on the rest
     says: More than a tenth
-    later: true
     code: |
       from tensorflow.keras.callbacks import EarlyStopping, ReduceLROnPlateau
 
@@ -1264,7 +1240,6 @@ build_vocabulary:
   strictly-more:
     cause: keeps counts above min_count only
     says: A word that occurs exactly min_count times is left out
-    later: true
     code: |
       def build_vocabulary(sentences, min_count=1):
           counts = Counter(sum(sentences, []))
@@ -1406,7 +1381,6 @@ entity_f1:
   union:
     cause: counts the union as correct
     says: both true and predicted
-    later: true
     code: |
       def spans(tagged):
           found = set()
@@ -1465,7 +1439,6 @@ mask_rare_words:
   islower:
     cause: tests isupper on the whole word for Title
     says: fits neither
-    later: true
     code: |
       def placeholder(word):
           if word.isupper():
@@ -1529,7 +1502,6 @@ false_positives_at_recall:
   rate-times-all:
     cause: multiplies the false-alarm rate by all transactions
     says: You multiply the false-alarm rate by the number of all transactions
-    later: true
     slow: true
     code: |
       def false_positives_at_recall(labels, scores, recall=0.9):
@@ -1539,7 +1511,6 @@ false_positives_at_recall:
   drops-thresholds:
     cause: roc_curve drops thresholds by default
     says: roc_curve drops
-    later: true
     slow: true
     code: |
       def false_positives_at_recall(labels, scores, recall=0.9):
@@ -1581,7 +1552,6 @@ recent_history:
   pads-both-axes:
     cause: np.pad pads the features too
     says: pads every axis
-    later: true
     code: |
       def recent_history(histories, length):
           return np.stack([np.pad(h, (length, 0))[-length:] for h in histories])
