@@ -8,6 +8,7 @@ import pytest
 from autograder import similarity
 from autograder.grading.snapshot import digest
 from autograder.results import AssignmentResult, State, StudentResult
+from autograder.similarity import prints
 from autograder.submission import Handin, Submission
 from samples import answering, code, hand_in, solution
 
@@ -119,7 +120,7 @@ def test_a_late_download_is_compared_with_earlier_ones(find):
 def test_a_regrade_reads_no_code(find, monkeypatch):
     notebooks = {"a": ORIGINAL, "b": DISGUISED}
     first = find(notebooks)
-    monkeypatch.setattr(similarity, "slice_notebook", None)
+    monkeypatch.setattr(prints, "slice_notebook", None)
     assert find(notebooks) == first != []
 
 
@@ -151,9 +152,9 @@ def test_a_damaged_file_is_named_and_stops_nothing(find, tmp_path, capsys):
 
 def test_fingerprints_are_the_same_in_another_process_which_loads_no_matplotlib():
     script = (
-        "import sys; from autograder.similarity import fingerprints;"
+        "import sys; from autograder.similarity.prints import fingerprints;"
         "print((sorted(fingerprints([sys.argv[1]])), 'matplotlib' in sys.modules))"
     )
     environment = os.environ | {"PYTHONHASHSEED": "7"}
     output = subprocess.check_output([sys.executable, "-c", script, ORIGINAL], env=environment)
-    assert ast.literal_eval(output.decode()) == (sorted(similarity.fingerprints([ORIGINAL])), False)
+    assert ast.literal_eval(output.decode()) == (sorted(prints.fingerprints([ORIGINAL])), False)
