@@ -6,6 +6,7 @@ import click
 
 from autograder.course import Course
 
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
 course_option = click.option(

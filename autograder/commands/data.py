@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from autograder.commands import course_option
+from autograder.commands import FILE, course_option
 from autograder.course import Course
 from autograder.data import Imported
 from autograder.data.entities import read_entities
@@ -13,7 +13,6 @@ from autograder.data.spelling import DATE_ORDERS, DECIMAL_MARKS
 from autograder.errors import UserError
 from autograder.files import write_whole
 
-_SOURCE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _out_option = click.option(
     "--out",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -27,7 +26,7 @@ def command() -> None:
 
 
 @command.command()
-@click.argument("file", type=_SOURCE, required=False)
+@click.argument("file", type=FILE, required=False)
 @_out_option
 @click.option(
     "--date-order", type=click.Choice(DATE_ORDERS), help="How to read a date like 01/02/2024."
@@ -45,7 +44,7 @@ def nifty(
 
 
 @command.command()
-@click.argument("file", type=_SOURCE)
+@click.argument("file", type=FILE)
 @_out_option
 @click.option("--hinglish", is_flag=True, help="Replace the Hinglish set, not the news.")
 @course_option

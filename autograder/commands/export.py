@@ -1,10 +1,14 @@
 """`autograder export`: grades and feedback for Canvas and Moodle."""
 
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
+from typing import Any
 
 import click
 
-from autograder.commands import FOLDER, assignment_option, course_option
+from autograder.commands import FILE, FOLDER, assignment_option, course_option
+from autograder.config import Assignment
 from autograder.course import Course
 from autograder.errors import UserError
 from autograder.intake.tree import printable
@@ -12,64 +16,61 @@ from autograder.lms.canvas import export_canvas
 from autograder.lms.marks import Export, read_results
 from autograder.lms.moodle import export_moodle
 
-FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-
-graded_argument = click.argument("graded", metavar="DIR", type=FOLDER)
-autograded_option = click.option(
-    "--autograded-only",
-    is_flag=True,
-    help="Leave the written answers out of both the mark and its maximum.",
-)
-
 
 @click.group("export")
 def command() -> None:
     """Write grades and feedback that Canvas or Moodle imports."""
 
 
+def _exporter(write: Callable[..., None]) -> Callable[..., None]:
+    """Add the shared options, give `write` the results and assignments, and report what it did."""
+
+    @click.argument("graded", metavar="DIR", type=FOLDER)
+    @assignment_option
+    @click.option(
+        "--autograded-only",
+        is_flag=True,
+        help="Leave the written answers out of both the mark and its maximum.",
+    )
+    @course_option
+    @wraps(write)
+    def run(
+        graded: Path,
+        assignments: tuple[str, ...],
+        autograded_only: bool,
+        course: Course,
+        **own: Any,
+    ) -> None:
+        export = Export(graded, read_results(graded), autograded_only)
+        keys = _chosen(export, course, assignments)
+        write(export, {key: course.config.assignments[key] for key in keys}, **own)
+        _report(export)
+
+    return run
+
+
 @command.command()
-@graded_argument
 @click.option("--gradebook", type=FILE, help="A gradebook exported from Canvas, to fill in.")
 @click.option("--column", metavar="NAME", help="The assignment's name in Canvas, if it differs.")
-@assignment_option
-@autograded_option
-@course_option
+@_exporter
 def canvas(
-    graded: Path,
-    gradebook: Path | None,
-    column: str | None,
-    assignments: tuple[str, ...],
-    autograded_only: bool,
-    course: Course,
+    export: Export, chosen: dict[str, Assignment], gradebook: Path | None, column: str | None
 ) -> None:
     """Write a gradebook CSV and feedback zips to DIR/export. DIR is the --out of `grade`."""
-    export = Export(graded, read_results(graded), autograded_only)
-    chosen = {key: course.config.assignments[key] for key in _chosen(export, course, assignments)}
     export_canvas(export, chosen, gradebook, column)
-    _report(export)
 
 
 @command.command()
-@graded_argument
 @click.option("--worksheet", type=FILE, help="The assignment's grading worksheet, to fill in.")
 @click.option("--column", metavar="NAME", help="The heading of the grades, if it is not found.")
-@assignment_option
-@autograded_option
-@course_option
+@_exporter
 def moodle(
-    graded: Path,
-    worksheet: Path | None,
-    column: str | None,
-    assignments: tuple[str, ...],
-    autograded_only: bool,
-    course: Course,
+    export: Export, chosen: dict[str, Assignment], worksheet: Path | None, column: str | None
 ) -> None:
     """Write a filled-in worksheet and a feedback zip to DIR/export. DIR is the --out of `grade`."""
-    export = Export(graded, read_results(graded), autograded_only)
-    export_moodle(export, _chosen(export, course, assignments), worksheet, column)
+    export_moodle(export, list(chosen), worksheet, column)
     if not export.written:
         raise UserError("None of this work came from a Moodle download, so --worksheet is needed.")
-    _report(export)
 
 
 def _chosen(export: Export, course: Course, wanted: tuple[str, ...]) -> list[str]:

@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from autograder import batch, terminal
-from autograder.commands import FOLDER, assignment_option, course_option, jobs_option
+from autograder.commands import FILE, FOLDER, assignment_option, course_option, jobs_option
 from autograder.course import Course
 from autograder.worker.sandbox import Sandbox
 
@@ -21,7 +21,7 @@ from autograder.worker.sandbox import Sandbox
 @assignment_option
 @click.option(
     "--roster",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=FILE,
     help="A class list, to report who is missing and who is unknown.",
 )
 @jobs_option
@@ -43,9 +43,8 @@ def command(
     Canvas and Moodle downloads, cloned repositories and nbgrader's submitted/ work as they come.
     Run it again at any time: only what has changed is graded again.
     """
-    gc.set_threshold(
-        100_000
-    )  # A class's results all stay alive, so collecting often finds nothing.
+    # A class's results all stay alive, so collecting often finds nothing.
+    gc.set_threshold(100_000)
     try:
         with terminal.progress_bar() as progress:
             done = batch.grade(
