@@ -15,7 +15,7 @@ from autograder.errors import UserError
 from autograder.files import write_whole
 from autograder.grading.mistakes import Mistake, defining_cell, load_catalogue
 from autograder.intake import read_cells
-from autograder.term.starters import generate
+from autograder.starters import generate
 
 STUDENTS = (
     "sample-01-perfect",

@@ -11,7 +11,7 @@ from autograder.grading.jobs import Job, Plan, run_locally, secrets_of
 from autograder.grading.mistakes import Mistake, load_catalogue
 from autograder.intake import read_cells
 from autograder.results import ExerciseResult, Status
-from autograder.term.starters import generate
+from autograder.starters import generate
 from autograder.worker.sandbox import Sandbox
 
 # No suite may choke on these, since that would turn a wrong answer into a grader error.

@@ -6,7 +6,7 @@ from autograder import kit
 from autograder.commands import FOLDER, assignment_option, course_option
 from autograder.course import Course
 from autograder.kit import folder
-from autograder.term.starters import refresh
+from autograder.starters import refresh
 
 
 @click.command("release")

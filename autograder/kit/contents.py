@@ -14,11 +14,11 @@ from autograder.course import Course
 from autograder.grading.snapshot import Files
 from autograder.intake import read_cells
 from autograder.locate import CONFIG_FILE
-from autograder.term.starters import generate
+from autograder.starters import generate
 
 _HERE = Path(__file__).parent
 _ENTRY_POINTS = ("cli.py", "commands/check.py", "commands/ci.py", "ci/**/*.py")
-_STAFF_ONLY = ("autograder.kit", "autograder.term", "autograder.worker.lock")
+_STAFF_ONLY = ("autograder.kit", "autograder.starters", "autograder.term", "autograder.worker.lock")
 # To run the notebooks and the command, and what any answer may import.
 _ALWAYS = (*NEEDED, "click", "ipython", "jupyterlab", "pandas", "scikit-learn", "scipy")
 _INTEL = "platform_machine == 'x86_64' or platform_machine == 'AMD64'"

@@ -23,7 +23,7 @@ from autograder.grading.diagnosis import nudged, same_reply
 from autograder.grading.oracle import LiveOracle
 from autograder.grading.trial import Trial
 from autograder.intake import read_cells
-from autograder.term.starters import generate
+from autograder.starters import generate
 from autograder.testing.suite import Claim, Suites, with_suites
 from autograder.worker.messages import Call, Raised, Reply
 from autograder.worker.process import GraderFault

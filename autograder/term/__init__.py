@@ -1,4 +1,4 @@
-"""The nbgrader side of a term: starters, the exchange, the gradebook and manual marks.
+"""The nbgrader side of a term: the exchange, the gradebook and manual marks.
 
 Grading uses only what is exported here, none of which imports nbgrader.
 """

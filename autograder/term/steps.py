@@ -13,12 +13,12 @@ from typing import Any, NamedTuple
 from nbgrader.converters import NbGraderException
 from nbgrader.exchange import ExchangeError
 
-from autograder import store
+from autograder import starters, store
 from autograder.course import Course
 from autograder.errors import UserError
 from autograder.files import write_whole
 from autograder.results import StudentResult
-from autograder.term import gradebook, recording, starters
+from autograder.term import gradebook, recording
 
 # Not `feedback`: that holds a page for each student with all of their assignments.
 RETURNED = "returned"

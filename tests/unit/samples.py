@@ -7,11 +7,11 @@ import sys
 
 import yaml
 
+from autograder import starters
 from autograder.course import Course
 from autograder.grading.mistakes import defining_cell
 from autograder.intake import read_cells
 from autograder.submission import Cell
-from autograder.term import starters
 
 
 def solution(course, assignment="01_cells"):

@@ -8,7 +8,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 
 from autograder.course import Course
-from autograder.term.starters import generate
+from autograder.starters import generate
 from autograder.verification import verify
 from autograder.worker.sandbox import best_available
 from samples import run, small_course

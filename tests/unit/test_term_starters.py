@@ -5,7 +5,7 @@ from nbgrader.nbgraderformat import reads
 from term_course import make_course, solution_cells
 
 from autograder.errors import UserError
-from autograder.term.starters import generate, refresh
+from autograder.starters import generate, refresh
 
 
 def test_a_starter_has_stubs_and_the_points_of_grading_yml(tmp_path):
