@@ -20,6 +20,9 @@ from autograder.worker.messages import Call, Reply
 from autograder.worker.process import GraderFault, Process
 from autograder.worker.session import Loading, Session, WorkerSession
 
+_MOST_REPLIES_KEPT = 4000
+_MOST_BYTES_KEPT = 16 << 10  # For each.
+
 
 class Examiner:
     """Grades one assignment. With an oracle that is not live, errors are not carried forward."""
@@ -40,6 +43,8 @@ class Examiner:
         self.oracle = oracle
         self.spawn = spawn
         self.visibility = visibility
+        # Right code passes a prerequisite the same arguments, whoever wrote it.
+        self.stand_in_replies: dict[Call, Reply] = {}
 
     @cached_property
     def starter(self) -> tuple[Cell, ...]:
@@ -215,8 +220,16 @@ class _Sitting:
     def _stand_in(self, call: Call) -> Reply:
         self._stood_in.add(call.function)
         examiner = self._examiner
+        known = examiner.stand_in_replies
+        if call in known:
+            return known[call]
         seconds = cpu_seconds(examiner.course, examiner.assignment, call.function)
-        return self._solution.call(call, seconds)
+        reply = self._solution.call(call, seconds)
+        if not reply.raised and len(call.arguments) + len(reply.result) <= _MOST_BYTES_KEPT:
+            if len(known) >= _MOST_REPLIES_KEPT:
+                known.clear()
+            known[call] = Reply(reply.result)
+        return reply
 
     def _syntax_errors(self, name: str, homes: set[int]) -> str:
         for cell, statement in self.program.broken:

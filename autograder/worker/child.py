@@ -15,7 +15,7 @@ import numpy as np
 
 from autograder.worker.messages import Call, Reply, framed, receive
 from autograder.worker.runner import Runner, notebook_globals
-from autograder.worker.wire import decode
+from autograder.worker.wire import decode_trusted
 
 
 class _Channel:
@@ -43,7 +43,7 @@ def _stand_in(name: str, runner: Runner, channel: _Channel) -> Callable[..., Any
         result, error = channel.receive()
         if error:
             raise getattr(builtins, error)(f"a correct {name} cannot take these arguments")
-        return decode(result)
+        return decode_trusted(result)
 
     return ask
 

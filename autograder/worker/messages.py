@@ -4,7 +4,7 @@ from dataclasses import astuple, dataclass, field
 from functools import cached_property
 from typing import IO, Any, Self
 
-from autograder.worker.wire import WireError, decode, encode
+from autograder.worker.wire import WireError, decode, decode_trusted, encode
 
 HEADER_BYTES = 4
 NOTHING = encode(None)
@@ -19,7 +19,7 @@ def receive(stream: IO[bytes]) -> Any:
     """The next message from a process that we trust, or None if it has gone."""
     size = int.from_bytes(stream.read(HEADER_BYTES))
     data = stream.read(size)
-    return decode(data) if size and len(data) == size else None
+    return decode_trusted(data) if size and len(data) == size else None
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Reply:
 
     def take(self) -> Any:
         """The result, for a reader that may change it."""
-        return vars(self).pop("value") if "value" in vars(self) else decode(self.result)
+        return vars(self).pop("value") if "value" in vars(self) else decode_trusted(self.result)
 
     def pack(self) -> tuple[Any, ...]:
         return self.result, self.raised and astuple(self.raised), self.arguments_after, self.printed
@@ -81,5 +81,7 @@ class Reply:
             case _:
                 raise WireError("not an exception")
         reply = cls(result, raised, after, printed)
-        _ = reply.value, decode(after or NOTHING)  # Undecodable parts fail here, not in a suite.
+        vars(reply)["value"] = decode(result)  # Undecodable parts fail here, not in a suite.
+        if after is not None:
+            decode(after)
         return reply

@@ -105,12 +105,15 @@ class Process:
         return data
 
     def _transfer(self, reading: bool) -> None:
+        if self._outbox:
+            with suppress(BlockingIOError):
+                self._outbox = self._outbox[self._connection.send(self._outbox) :]
+        if not (reading or self._outbox):
+            return
         both = [self._connection]
-        readable, writable, _ = select.select(
+        readable, _, _ = select.select(
             both if reading else [], both if self._outbox else [], [], POLL_SECONDS
         )
-        if writable:
-            self._outbox = self._outbox[self._connection.send(self._outbox) :]
         if readable:
             data = self._connection.recv(1 << 16)
             if not data:

@@ -14,7 +14,7 @@ from importlib import import_module
 from typing import Any
 
 from autograder.worker.messages import NOTHING, Call, Raised, Reply
-from autograder.worker.wire import decode, encode
+from autograder.worker.wire import decode_trusted, encode
 
 MAX_TEXT = 1500  # Characters kept of a student's prints, and of an exception's message.
 
@@ -105,7 +105,7 @@ class Runner:
         return reply
 
     def call(self, call: Call) -> Reply:
-        args, kwargs = decode(call.arguments)
+        args, kwargs = decode_trusted(call.arguments)
 
         def execute() -> bytes:
             if call.function not in self.namespace:

@@ -276,7 +276,7 @@ def assert_gaussian(arrays, deviation):
             detail = f"It is {spread:.4g}, where about {deviation:.4g} is right."
             message = f"The standard deviation of {key} is too {size}."
             raise Failure(message, hint, detail, mistake="wrong-spread")
-        if abs(((weights / spread) ** 4).mean() - 3) > error * 24**0.5:
+        if abs((((weights / spread) ** 2) ** 2).mean() - 3) > error * 24**0.5:
             hint = "The spread is right, but the values do not follow a bell curve."
             raise Failure(f"{key} is not Gaussian.", hint, mistake="not-gaussian")
 
@@ -330,16 +330,15 @@ def _about_candidate(case, h_next, right):
 
 def assert_gru(student, reference, args):
     """Compare h_next. If its values are wrong, find the first equation that is."""
-    cases = [(held(args, **biases), hint) for biases, hint in _GRU_PARTS]
+    parts = _GRU_PARTS if args[0].shape[1] == 1 else [({}, "")]
+    cases = [(held(args, **biases), hint) for biases, hint in parts]
     right = [reference.gru_cell_forward(*case) for case, _ in cases]
     h_next = assert_shape(student.gru_cell_forward(*args), right[-1].shape, "h_next", "n B")
     try:
         assert_close(h_next, right[-1], "h_next", "n B")
     except Failure as failure:
         for (case, hint), expected in zip(cases, right, strict=True):
-            if h_next.shape[1] == 1 and not _matches(
-                own := student.gru_cell_forward(*case), expected
-            ):
+            if hint and not _matches(own := student.gru_cell_forward(*case), expected):
                 hint = _about_candidate(case, own, expected) or hint
                 failure.hint = f"{hint} {failure.hint}".strip()
                 break
