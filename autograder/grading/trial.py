@@ -13,11 +13,11 @@ from autograder.testing.answers import Answers
 from autograder.testing.failure import AnswerRaised, Failure
 from autograder.testing.suite import Claim, Suites
 from autograder.worker.messages import Call, Reply
-from autograder.worker.process import GraderFault, Stopped
+from autograder.worker.process import OUT_OF_MEMORY, GraderFault, Stopped
 from autograder.worker.session import Session
 
 _LIMIT_REACHED = {
-    "MemoryError": "Your code ran out of memory: it hit the memory limit.",
+    "MemoryError": OUT_OF_MEMORY,
     "RecursionError": "Your code hit Python's recursion limit. Does it keep calling itself?",
     "SystemExit": "Your code called exit(), which ends Python. Use `return` to leave a function.",
 }

@@ -51,6 +51,7 @@ _FIRST_SPARE_UID = 50_000
 _READ = AccessFs.READ_FILE | AccessFs.READ_DIR
 _WRITE = AccessFs.WRITE_FILE | AccessFs.TRUNCATE
 _MANAGE = AccessFs.MAKE_REG | AccessFs.MAKE_DIR | AccessFs.REMOVE_FILE | AccessFs.REMOVE_DIR
+_MANAGE |= AccessFs.REFER  # Moving between its own folders.
 
 _libc = ctypes.CDLL(None, use_errno=True)
 
@@ -69,9 +70,9 @@ def _compile_filter() -> bytes:
 
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
 
-    def allow(name: str, *conditions: tuple[int, ...]) -> None:
+    def allow(name: str, *conditions: tuple[int, ...], action: int = seccomp.ALLOW) -> None:
         if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:
-            rules.add_rule(seccomp.ALLOW, name, *(seccomp.Arg(*c) for c in conditions))
+            rules.add_rule(action, name, *(seccomp.Arg(*c) for c in conditions))
 
     for name in _SYSTEM_CALLS.split():
         allow(name)
@@ -84,7 +85,7 @@ def _compile_filter() -> bytes:
         # Shared anonymous memory and stacks would not count against RLIMIT_DATA.
         allow("mmap", (3, seccomp.MASKED_EQ, flag | _MAP_GROWSDOWN, 0))
     allow("clone", (0, seccomp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
-    rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")  # Makes libc fall back on clone.
+    allow("clone3", action=seccomp.ERRNO(errno.ENOSYS))  # Makes libc fall back on clone.
     for name in ("kill", "tgkill"):
         allow(name, (0, seccomp.EQ, _OWN_PID))
     allow("prlimit64", (0, seccomp.EQ, 0))
@@ -159,7 +160,9 @@ class Lock:
         for path, access in (self._readable | own).items():
             descriptor = os.open(path, os.O_PATH)
             landlock.add_rule(ruleset, landlock.PathBeneathAttr(access & self._handled, descriptor))
-            os.close(descriptor)
+            # If nothing holds one of these, the kernel may remake it, without the rule.
+            if not path.startswith(("/proc/", "/sys/")):
+                os.close(descriptor)
         landlock.restrict_self(ruleset, None)
         os.close(ruleset)
 

@@ -20,6 +20,8 @@ POLL_SECONDS = 0.05
 MAX_DISK_BYTES = 128 << 20
 MAX_FILES = 500
 MAX_THREADS = 200
+OUT_OF_MEMORY = "Your code ran out of memory: it hit the memory limit."
+_UNCOUNTED_BYTES = 64 << 20  # Allows for the stack and for libraries' relocated pages.
 
 
 class GraderFault(Exception):
@@ -148,6 +150,8 @@ class Process:
             )
         if threads > MAX_THREADS:
             raise Stopped(Status.CRASHED, f"Your code hit the limit of {MAX_THREADS} threads.")
+        if _holds_too_much(process):
+            raise Stopped(Status.CRASHED, OUT_OF_MEMORY)
         if _scratch_is_full(self._scratch) or _bytes_written(process) > MAX_DISK_BYTES:
             raise Stopped(
                 Status.CRASHED,
@@ -164,6 +168,15 @@ def _wants_to_run(pid: int) -> bool:
         stats = (path.read_bytes() for path in Path(f"/proc/{pid}/task").glob("*/stat"))
         return any(stat.rpartition(b") ")[2][:1] in (b"R", b"D") for stat in stats)
     return True
+
+
+def _holds_too_much(process: psutil.Process) -> bool:
+    """The kernel's limit counts only writable pages, so it misses those filled and then frozen."""
+    try:
+        limit, memory = process.rlimit(psutil.RLIMIT_DATA)[1], process.memory_info()
+        return 0 < limit < memory.rss - memory.shared - _UNCOUNTED_BYTES
+    except (psutil.Error, AttributeError, OSError):  # Not every system tells.
+        return False
 
 
 def _bytes_written(process: psutil.Process) -> int:

@@ -1,5 +1,6 @@
 """The kinds of lock, and whether this machine has the usual one."""
 
+import platform
 import sys
 from enum import StrEnum
 
@@ -12,8 +13,8 @@ class Sandbox(StrEnum):
 
 def why_no_landlock() -> str | None:
     """What keeps this machine from locking a worker, if anything."""
-    if sys.platform != "linux":
-        return "the sandbox needs Linux"
+    if sys.platform != "linux" or platform.machine() not in ("x86_64", "aarch64"):
+        return "the sandbox needs Linux, on x86-64 or 64-bit ARM"
     import py_landlock
 
     try:

@@ -118,6 +118,13 @@ def test_limits_cannot_be_raised(servers):
     assert attempt(servers[0], "resource.setrlimit(resource.RLIMIT_DATA, (-1, -1))").raised
 
 
+def test_files_move_between_scratch_folders(servers):
+    if pytest.importorskip("py_landlock").get_abi_version() < 2:
+        pytest.skip("this kernel's Landlock allows no such move")
+    body = "os.mkdir('d'); open('f', 'w'); os.rename('f', 'd/f'); return os.listdir('d')"
+    assert attempt(servers[0], body).value == ["f"]
+
+
 def test_threads_and_scratch_files_work(servers):
     body = "t = threading.Thread(target=open, args=('made', 'w')); t.start(); t.join()"
     assert attempt(servers[0], body + "; return os.listdir()").value == ["made"]
@@ -127,6 +134,15 @@ def test_threads_and_scratch_files_work(servers):
     ("body", "limit"),
     [
         ("for n in range(100): open(str(n), 'wb').write(bytes(10**7)); time.sleep(.01)", "disk"),
+        (
+            "libc, kept = ctypes.CDLL(None), []\n"
+            "    for n in range(16):\n"
+            "        kept.append(mmap.mmap(-1, 2**26, mmap.MAP_PRIVATE))\n"
+            "        start = ctypes.byref(ctypes.c_char.from_buffer(kept[-1]))\n"
+            "        ctypes.memset(start, 1, 2**26); libc.mprotect(start, 2**26, mmap.PROT_READ)\n"
+            "    time.sleep(1)",
+            "memory",
+        ),
         ("for n in range(5000): os.mkdir('d'); os.chdir('d'); time.sleep(.0001)", "disk"),
         (
             "threading.stack_size(2**16)\n"
