@@ -1,9 +1,10 @@
 """Run jobs on a Dask cluster. Workers are sent the course, so they need no shared disk."""
 
 import logging
+import queue
 import threading
 import uuid
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
@@ -18,6 +19,7 @@ from autograder.worker.sandbox import Sandbox, why_no_landlock
 
 CONNECT_SECONDS = 10
 WORKERLESS_SECONDS = 60
+POLL_SECONDS = 5
 IDLE_SECONDS = 120  # After this, a worker ends the judges of a run whose client has vanished.
 IN_FLIGHT = 2000  # Jobs that the scheduler holds at once.
 
@@ -100,14 +102,14 @@ def run_on_cluster(
         raise UserError("--scheduler needs Dask: install this package's `dask` extra.") from None
     logging.getLogger("distributed").setLevel(logging.ERROR)
     try:
-        client = distributed.Client(address, timeout=CONNECT_SECONDS)
-    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError, RuntimeError, ImportError) as error:
         raise UserError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
     run_id = uuid.uuid4().hex
     with client:
         try:
             yield from _run(client, run_id, plan, jobs)
-        except (OSError, distributed.CancelledError) as error:
+        except (OSError, distributed.CancelledError, distributed.client.ClosedClientError) as error:
             raise UserError(
                 f"Lost the cluster at {address} ({error}). The same command finishes the rest."
             ) from None
@@ -128,32 +130,39 @@ def _run(
         _check_worker, versions, plan.sandbox, on_error="return"
     ).items():
         if error:
-            advice = "" if isinstance(error, UserError) else " Is this package installed there?"
+            advice = " Is this package installed there?" * isinstance(error, ImportError)
             raise UserError(f"{worker}: {error}{advice}")
 
     # Unlike scattered data, a task's result is made again if the worker that held it dies.
     shared = client.submit(_same, plan, key=f"plan-{run_id}")
     waiting = enumerate(jobs)
     running: dict[Any, int] = {}
+    finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
     while True:
         for index, job in islice(waiting, IN_FLIGHT - len(running)):
             key = f"grade-{run_id}-{index}"
-            running[client.submit(_grade, job, run_id, shared, versions, key=key)] = index
+            future = client.submit(_grade, job, run_id, shared, versions, key=key)
+            future.add_done_callback(finished.put)
+            running[future] = index
         if not running:
             return
+        future = _while_there_are_workers(client, finished.get)
+        index = running.pop(future)
         try:
-            finished = distributed.wait(list(running), 5, "FIRST_COMPLETED").done
-        except TimeoutError:
-            _need_workers(client)
-            continue
-        for future in finished:
-            index = running.pop(future)
-            try:
-                yield index, Verdict.model_validate_json(future.result())
-            except distributed.KilledWorker:
-                yield index, failed_verdict(plan, jobs[index], "Its Dask workers kept dying.")
-            except ImportError as error:
-                raise UserError(f"A Dask worker lacks this package: {error}") from None
+            # A finished job's result is lost with its worker, and is then made again.
+            text = _while_there_are_workers(client, future.result)
+            yield index, Verdict.model_validate_json(text)
+        except distributed.KilledWorker:
+            yield index, failed_verdict(plan, jobs[index], "Its Dask workers kept dying.")
+        except ImportError as error:
+            raise UserError(f"A Dask worker lacks this package: {error}") from None
+
+
+def _while_there_are_workers(client: Any, wait: Callable[..., Any]) -> Any:
+    while True:
+        with suppress(TimeoutError, queue.Empty):
+            return wait(timeout=POLL_SECONDS)
+        _need_workers(client)
 
 
 def _need_workers(client: Any) -> None:

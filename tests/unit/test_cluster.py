@@ -70,6 +70,31 @@ def test_results_equal_a_local_run_although_a_worker_is_killed(
     assert "PermissionError" in remote.results[1].exercises["gru_param_count"].feedback
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("lost", "words"), [("worker", "no worker for 1 seconds"), ("scheduler", "Lost the cluster")]
+)
+def test_losing_the_whole_cluster_stops_the_run_and_keeps_what_was_done(
+    course, impatient_course, start, tmp_path, monkeypatch, lost, words
+):
+    monkeypatch.setattr(cluster, "POLL_SECONDS", 0.5)
+    for number in range(4):
+        answer = f"def gru_param_count(n, m):\n    while {number + 1}: pass"
+        hand_in(tmp_path / "class", f"sample-{number}", answering(course, gru_param_count=answer))
+    started = {role: start(role) for role in ("scheduler", "worker")}
+
+    def kill(done, _total):
+        if done == 1:
+            monkeypatch.setattr(cluster, "WORKERLESS_SECONDS", 1)
+            started[lost][0].kill()
+
+    arguments = (impatient_course, [tmp_path / "class"], tmp_path / "out")
+    with pytest.raises(UserError, match=words):
+        batch.grade(*arguments, scheduler=started["scheduler"][1], progress=kill)
+    finished = batch.grade(*arguments)
+    assert finished.reused >= 1 and finished.reused + finished.graded == 4
+
+
 def test_a_worker_with_other_libraries_is_named(course, impatient_course, start, tmp_path):
     other = tmp_path / "libraries/keras-0.1.dist-info"
     other.mkdir(parents=True)
