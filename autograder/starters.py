@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import nbformat
@@ -138,10 +139,13 @@ def _normalise(notebook: NotebookNode, config: Assignment) -> None:
     points |= config.written
     kernel = {"display_name": "Python 3", "language": "python", "name": "python3"}
     notebook.metadata = {"kernelspec": kernel, "language_info": {"name": "python"}}
-    for cell in notebook.cells:
+    for above, cell in pairwise([None, *notebook.cells]):
         name = _grade_id(cell)
         cell.metadata.pop("execution", None)
         if name in config.written:
+            if above:
+                stated = rf"\1({points[name]:g} point{'s' * (points[name] != 1)})"
+                above.source = re.sub(r"(?m)^(#+ .*)\([\d.]+ points?\)$", stated, above.source)
             cell.pop("attachments", None)  # They belong to the model answer.
         if name in points or name in config.exercises:
             answer = name in config.exercises or name in config.written

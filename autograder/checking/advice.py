@@ -8,6 +8,6 @@ def about_prerequisites(failing: Sequence[str]) -> str:
     if not failing:
         return ""
     return (
-        f"This builds on {failing[0]}, which does not pass its own checks and is the likely "
-        f"cause. Finish {failing[0]} first, and run its cell."
+        f"This builds on {failing[0]}, which does not pass its own checks either. That may be "
+        f"the cause here, so finish {failing[0]} first, and run its cell."
     )

@@ -61,6 +61,9 @@ def as_array(value: Any, name: str) -> np.ndarray:
         else:
             if array.dtype.kind in "biuf":
                 return array
+        if isinstance(value, np.ndarray | list):
+            hint = "Is a `...`, a None or a text left among them, or is one complex?"
+            raise Failure(f"Not all the items of {name} are real numbers.", hint)
     raise _wrong_type(value, name, "a number or an array of real numbers")
 
 

@@ -24,6 +24,13 @@ def test_a_starter_has_stubs_and_the_points_of_grading_yml(tmp_path):
     assert "Secret" not in text
 
 
+def test_a_written_questions_heading_follows_grading_yml(tmp_path):
+    cells = solution_cells()
+    cells[3].source = "### Why? (99 points)\nThe index fell (99 points)"
+    starter = reads(generate(make_course(tmp_path, cells), "a1").decode(), 4).cells
+    assert starter[3].source == "### Why? (12 points)\nThe index fell (99 points)"
+
+
 def test_refresh_rewrites_only_what_is_stale(tmp_path):
     course = make_course(tmp_path)
     assert refresh(course, ["a1"]) == [course.starter("a1")]

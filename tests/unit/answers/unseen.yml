@@ -2,6 +2,11 @@
 # Written from the handouts alone, or with the catalogue in view to find slips that it lacks.
 
 hand_trace:
+  dots-left-in:
+    says: Not all the items of ft are real numbers
+    code: |
+      def hand_trace():
+          return {"ft": [0.789, ...]}
   typed-tuples:
     code: |
       def hand_trace():
