@@ -32,6 +32,7 @@ class Batch:
     graded: int = 0  # Notebooks that ran.
     reused: int = 0  # Notebooks whose code had been graded before, in this run or an earlier one.
     faults: int = 0  # Notebooks on which the grader failed.
+    course: Path | None = None
 
 
 def grade(
@@ -67,7 +68,7 @@ def grade(
         folders=frozenset(history.place_of(path) for path in paths),
         rostered=roster is not None,
     )
-    batch = Batch(students={handin.student for handin in handins})
+    batch = Batch(students={handin.student for handin in handins}, course=course.root)
     with store.opened(out) as memory:
         handins, batch.superseded = history.without_superseded(run, handins, memory)
         found = verdicts.obtain(course, plan, handins, memory, _executor(jobs, scheduler), progress)

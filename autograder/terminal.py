@@ -79,6 +79,7 @@ def summarise(done: batch.Batch, out: Path) -> None:
         f"\nStudents: {len(done.students)}{f', and {kept} from earlier runs' if kept else ''}. "
         f"Notebooks run: {done.graded}; graded before with the same code: {done.reused}."
     )
+    say(f"Course:       {done.course}")
     say(f"Grades:       {out / 'grades.csv'}")
     say(f"Class report: {out / 'report.html'}")
     say(f"Feedback:     {out / 'feedback'}")

@@ -16,6 +16,12 @@ course_option = click.option(
     help="The course folder. Default: the grading.yml in or above here, else the packaged one.",
 )
 
+
+def course_was_named() -> bool:
+    source = click.get_current_context().get_parameter_source("course")
+    return source is click.core.ParameterSource.COMMANDLINE
+
+
 assignment_option = click.option(
     "--assignment",
     "assignments",

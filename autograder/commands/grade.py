@@ -4,8 +4,16 @@ from pathlib import Path
 import click
 
 from autograder import batch, terminal
-from autograder.commands import FILE, FOLDER, assignment_option, course_option, jobs_option
+from autograder.commands import (
+    FILE,
+    FOLDER,
+    assignment_option,
+    course_option,
+    course_was_named,
+    jobs_option,
+)
 from autograder.course import Course
+from autograder.term import origin
 from autograder.worker.sandbox import Sandbox
 
 
@@ -43,6 +51,8 @@ def command(
     Canvas and Moodle downloads, cloned repositories and nbgrader's submitted/ work as they come.
     Run it again at any time: only what has changed is graded again.
     """
+    if not course_was_named():
+        origin.check(course, out)
     # A class's results all stay alive, so collecting often finds nothing.
     gc.set_threshold(100_000)
     try:

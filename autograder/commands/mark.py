@@ -6,10 +6,10 @@ from pathlib import Path
 
 import click
 
-from autograder.commands import FOLDER, course_option
+from autograder.commands import FOLDER, course_option, course_was_named
 from autograder.course import Course
 from autograder.errors import UserError
-from autograder.term import gradebook, recording
+from autograder.term import gradebook, origin, recording
 
 
 @click.command()
@@ -24,7 +24,9 @@ def command(out: Path | None, port: int, browser: bool, course: Course) -> None:
     out = out or course.root / recording.DEFAULT_OUT
     if not (out / gradebook.FILE).is_file():
         raise UserError(f"{out} has no gradebook. Run `autograder grade PATH --out {out}` first.")
-    recording.prepare(course, out)
+    if not course_was_named():
+        origin.check(course, out)
+    origin.prepare(course, out)
     click.echo(
         "Open the link below. Marks are saved as you enter them; Ctrl-C stops the server.\n"
         "Next: repeat your `autograder grade` command to put them in the feedback and totals."

@@ -12,7 +12,7 @@ from traitlets.config import Config
 
 from autograder.course import Course
 from autograder.errors import UserError
-from autograder.term import gradebook, recording, steps
+from autograder.term import gradebook, origin, recording, steps
 
 
 def configure(config: Config, config_file: str, course: str | None = None) -> None:
@@ -25,7 +25,7 @@ def configure(config: Config, config_file: str, course: str | None = None) -> No
         # Left to itself, nbgrader would make the gradebook with whatever `alembic` is on PATH.
         if not (out / gradebook.FILE).exists():
             with gradebook.transaction(loaded.config, out):
-                recording.prepare(loaded, out)
+                origin.prepare(loaded, out)
     except UserError as error:
         # nbgrader would log any other exception and go on without this file. Jupyter has to go on.
         if NbGrader.initialized():

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import os
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
@@ -12,17 +11,11 @@ from autograder.errors import UserError
 from autograder.files import write_whole
 from autograder.results import ExerciseResult, State, Status, StudentResult, WrittenResult
 from autograder.submission import Handin
-from autograder.term import extensions, gradebook, lateness, sheets
+from autograder.term import extensions, gradebook, lateness, origin, sheets
 from autograder.term.answers import Handout, Work
 from autograder.term.gradebook import Mark
 
 DEFAULT_OUT = "grades"  # In the course folder, for plain nbgrader commands.
-# Without it, `nbgrader autograde` typed in this folder would run students' code in a kernel.
-_CONFIG = """\
-from autograder.term.habits import configure
-
-configure(get_config(), __file__, course={course!r})  # noqa: F821
-"""
 
 
 def check_inputs(course: Course) -> None:
@@ -55,13 +48,6 @@ def _shows(item: ExerciseResult | WrittenResult, mark: Mark) -> bool:
     return item.score == mark.score
 
 
-def prepare(course: Course, out: Path) -> None:
-    """Make `out` a folder in which nbgrader's commands work on this course."""
-    relative = os.path.relpath(course.root, out.resolve())
-    if relative != ".":
-        write_whole(out / "nbgrader_config.py", _CONFIG.format(course=relative))
-
-
 def record(
     course: Course,
     out: Path,
@@ -73,7 +59,7 @@ def record(
 
     `results` is everyone in `out`, and `handins` only those whose files were read in this run.
     """
-    prepare(course, out)
+    origin.prepare(course, out)
     granted = extensions.match(extensions.read(course), results)
     submissions = {handin.student: handin.submissions for handin in handins}
     handout = cache(lambda assignment: Handout(course, assignment))
