@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from autograder.commands import FILE, FOLDER, assignment_option, course_option
+from autograder.commands import FILE, FOLDER, assignment_option, course_option, course_was_named
 from autograder.config import Assignment
 from autograder.course import Course
 from autograder.errors import UserError
@@ -15,6 +15,8 @@ from autograder.intake.tree import printable
 from autograder.lms.canvas import export_canvas
 from autograder.lms.marks import Export, read_results
 from autograder.lms.moodle import export_moodle
+from autograder.locate import CONFIG_FILE
+from autograder.term import origin
 
 
 @click.group("export")
@@ -42,7 +44,16 @@ def _exporter(write: Callable[..., None]) -> Callable[..., None]:
         **own: Any,
     ) -> None:
         export = Export(graded, read_results(graded), autograded_only)
+        source, named = origin.read(graded), course_was_named()
+        if source and source.in_place and not named:
+            course = Course.load(source.root)
         keys = _chosen(export, course, assignments)
+        at_hand = source is not None and (named or source.is_course(course))
+        for key in keys:
+            _check_points(export, key, course if at_hand else None)
+        if source and not at_hand:
+            note = f"The points were not checked: {source.root} is no longer the course's folder."
+            export.notes[f"{note} Pass --course."] = None
         write(export, {key: course.config.assignments[key] for key in keys}, **own)
         _report(export)
 
@@ -79,19 +90,26 @@ def _chosen(export: Export, course: Course, wanted: tuple[str, ...]) -> list[str
     if missing or not chosen:
         what = " or ".join(missing) or "this course"
         raise UserError(f"{export.graded} holds no work for {what}. Run `autograder grade` first.")
-    for key in chosen:
-        schemes = {
-            frozenset((k, v.max_score) for k, v in r.exercises_of(key).items())
-            | frozenset((k, v.max_score) for k, v in r.written_of(key).items())
-            for r in export.results
-            if r.total(key) is not None
-        }
-        if len(schemes) > 1:
-            raise UserError(
-                f"Some of {key} was graded before its points changed; grades.csv says whose. "
-                "Grade each download again."
-            )
     return chosen
+
+
+def _check_points(export: Export, key: str, course: Course | None) -> None:
+    schemes = {
+        frozenset((k, v.max_score) for k, v in r.exercises_of(key).items())
+        | frozenset((k, v.max_score) for k, v in r.written_of(key).items())
+        for r in export.results
+        if r.total(key) is not None
+    }
+    if course and schemes:
+        spec = course.config.assignments[key]
+        points = {name: exercise.points for name, exercise in spec.exercises.items()}
+        schemes.add(frozenset((points | spec.written).items()))
+    if len(schemes) > 1:
+        where = f" in {course.root / CONFIG_FILE}" if course else ""
+        raise UserError(
+            f"Work for {key} was graded before its points changed{where}. "
+            "Grade each download again."
+        )
 
 
 def _report(export: Export) -> None:

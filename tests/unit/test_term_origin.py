@@ -54,3 +54,14 @@ def test_a_copy_without_the_extensions_is_another_course(mine, tmp_path):
     (mine.root / "extensions.csv").write_text("student,assignment,days", encoding="utf-8")
     with pytest.raises(UserError, match="--course"):
         origin.check(make_course(tmp_path / "copy"), tmp_path / "out")
+
+
+def test_points_changed_since_grading_stop_an_export(mine):
+    result, out = regrade(mine), mine.root / "grades"
+    result.platform["canvas_id"] = "7"
+    (out / "results").mkdir()
+    (out / "results/asha.json").write_text(result.model_dump_json(), encoding="utf-8")
+    assert invoke("export", "canvas", out, "--autograded-only").exit_code == 0
+    make_course(mine.root, written={"why": 13, "how": 7})
+    for options in ([], ["--course", mine.root]):
+        assert "before its points changed" in invoke("export", "canvas", out, *options).output
