@@ -15,7 +15,7 @@ from autograder.files import write_whole
 from autograder.grading import snapshot
 from autograder.grading.jobs import Plan, run_locally, secrets_of
 from autograder.ledger import Change
-from autograder.lms import apply_roster
+from autograder.lms import Roster
 from autograder.reports import feedback, gradesheet, overview
 from autograder.results import StudentResult
 from autograder.spreadsheet import csv_bytes
@@ -55,21 +55,25 @@ def grade(
     chosen = course.select(assignments)
     term.check_inputs(course)
     handins = intake.collect(paths, course, skip=[out])
-    if roster:
-        handins = apply_roster(roster, handins)
     present = [a for a in chosen if any(a in handin.submissions for handin in handins)]
     secrets = secrets_of(course.root, course.root / "solutions", course.root / "tests", out, *paths)
     plan = Plan(snapshot.take(course, present), tuple(present), sandbox, secrets)
 
-    run = ledger.Run(
-        course,
-        chosen,
-        expected=frozenset(chosen if assignments or not present else present),
-        folders=frozenset(history.place_of(path) for path in paths),
-        rostered=roster is not None,
-    )
-    batch = Batch(students={handin.student for handin in handins}, course=course.root)
     with store.opened(out) as memory:
+        listed = Roster(roster, memory.students()) if roster else None
+        if listed:
+            memory.add_aliases(listed.aliases(handins))
+        handins, unlisted = history.under_known_ids(handins, memory), None
+        if listed:
+            handins, unlisted = listed.apply(handins)
+        run = ledger.Run(
+            course,
+            chosen,
+            expected=frozenset(chosen if assignments or not present else present),
+            folders=frozenset(history.place_of(path) for path in paths),
+            unlisted=unlisted,
+        )
+        batch = Batch(students={handin.student for handin in handins}, course=course.root)
         handins, batch.superseded = history.without_superseded(run, handins, memory)
         found = verdicts.obtain(course, plan, handins, memory, _executor(jobs, scheduler), progress)
         batch.graded, batch.reused, batch.faults = found.ran, found.reused, found.faults

@@ -24,6 +24,17 @@ def _version(submission: Submission) -> str:
     return snapshot.digest([cell.source for cell in submission.cells])
 
 
+def under_known_ids(handins: Sequence[Handin], memory: store.Store) -> list[Handin]:
+    """Work under a student's other id joins their row, unless this run has more work for it."""
+    aliases, taken = memory.aliases(), {handin.student for handin in handins}
+    renamed = []
+    for handin in handins:
+        row = aliases.get(handin.student, handin.student)
+        renamed.append(handin if row in taken else replace(handin, student=row))
+        taken.add(row)
+    return renamed
+
+
 def without_superseded(
     run: ledger.Run, handins: Sequence[Handin], memory: store.Store
 ) -> tuple[list[Handin], list[str]]:
@@ -79,6 +90,9 @@ def merged(
                 (out / path).unlink(missing_ok=True)
     for student in found.keys() - results.keys():
         results[student] = run.merge(found[student], graded.get(student, {}), None)
+    if run.unlisted is not None:
+        for student, result in results.items():
+            result.roster_flag = run.unlisted.get(student, "")
     memory.replace_students(results.values(), gone)
     memory.add_versions(
         (handin.student, assignment, _version(submission), place)

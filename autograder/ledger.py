@@ -33,7 +33,11 @@ class Run:
     assignments: Sequence[str]
     expected: frozenset[str]  # Asked for by name, or handed in by someone.
     folders: frozenset[str]  # Digests of the folders that were searched.
-    rostered: bool = False
+    unlisted: dict[str, str] | None = None  # The roster's flags, by student, if there is a roster.
+
+    @property
+    def rostered(self) -> bool:
+        return self.unlisted is not None
 
     def merge(
         self, handin: Handin, graded: dict[str, Graded], earlier: StudentResult | None
@@ -45,6 +49,7 @@ class Run:
             platform=earlier.platform | handin.platform,
             notes=list(handin.notes),
             flags=list(handin.flags),
+            roster_flag=earlier.roster_flag,
         )
         for assignment in self.course.config.assignments:
             submission = handin.submissions.get(assignment)
@@ -136,7 +141,7 @@ class Run:
 
 def gather_remarks(result: StudentResult) -> None:
     """Copy each assignment's notes and flags to the top, where a reader looks first."""
-    notes, flags = list(result.notes), list(result.flags)
+    notes, flags = list(result.notes), list(filter(None, [*result.flags, result.roster_flag]))
     for assignment, entry in result.assignments.items():
         notes += (f"{assignment}: {note}" for note in entry.notes)
         flags += (f"{assignment}: {flag}" for flag in entry.flags)

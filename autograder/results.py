@@ -97,6 +97,7 @@ class StudentResult(BaseModel):
     platform: dict[str, str] = {}
     notes: list[str] = []  # Those about the student, then each assignment's.
     flags: list[str] = []  # Likewise. Any flag puts the student on the "needs a look" list.
+    roster_flag: str = ""  # Why the latest roster did not list them. It is among the flags too.
     assignments: dict[str, AssignmentResult] = {}
     exercises: dict[str, ExerciseResult] = {}
     written: dict[str, WrittenResult] = {}

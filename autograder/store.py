@@ -19,6 +19,7 @@ PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS verdicts (key TEXT PRIMARY KEY, json TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS students (student TEXT PRIMARY KEY, json TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS aliases (alias TEXT PRIMARY KEY, student TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS versions (
     student TEXT, assignment TEXT, digest TEXT, place TEXT,
     UNIQUE (student, assignment, digest, place)
@@ -45,6 +46,17 @@ class Store:
         """Earlier runs' results, as they were before manual marks and lateness."""
         for (text,) in self._database.execute("SELECT json FROM students"):
             yield StudentResult.model_validate_json(text)
+
+    def aliases(self) -> dict[str, str]:
+        """The row that a roster tied each other id to, such as a login."""
+        query = "SELECT alias, student FROM aliases JOIN students USING (student)"
+        return dict(
+            self._database.execute(f"{query} WHERE alias NOT IN (SELECT student FROM students)")
+        )
+
+    def add_aliases(self, aliases: dict[str, str]) -> None:
+        with self._database:
+            self._database.executemany("REPLACE INTO aliases VALUES (?, ?)", aliases.items())
 
     def versions(self, student: str, assignment: str) -> list[tuple[str, str]]:
         """Each notebook that has counted, and where it was found. The one that counts is last."""

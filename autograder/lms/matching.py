@@ -24,10 +24,10 @@ class Matches:
     doubtful: dict[str, list[Person]] = field(default_factory=dict)
 
 
-def match(students: Sequence[Student], people: Sequence[Person]) -> Matches:
+def match(students: Sequence[Student], people: Sequence[Person], by_name: bool = True) -> Matches:
     """Try the evidence from strongest to weakest. The first that fits settles a student."""
     matches, taken = Matches(), set()
-    for lookup in _Evidence(students, people).in_order():
+    for lookup in _Evidence(students, people).in_order(by_name):
         claims = {
             student.student: list({person.line: person for person in lookup(student)}.values())
             for student in students
@@ -69,8 +69,10 @@ class _Evidence:
         agree = [_may_be(s, person) for s in students for person in self._numbered(s)]
         self._same_activity = sum(agree) * 2 > len(agree)
 
-    def in_order(self) -> list[Callable[[Student], list[Person]]]:
-        weaker = [self._by_id, self._by_loose_id, self._by_repository, self._by_name]
+    def in_order(self, by_name: bool) -> list[Callable[[Student], list[Person]]]:
+        weaker = [self._by_id, self._by_loose_id, self._by_repository]
+        if by_name:
+            weaker.append(self._by_name)
         return [self._by_platform, *map(self._unless_ruled_out, weaker)]
 
     def _unless_ruled_out(

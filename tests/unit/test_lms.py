@@ -9,7 +9,7 @@ from intake_samples import CELLS, NIFTY, write
 from autograder.cli import main
 from autograder.errors import UserError
 from autograder.intake import collect
-from autograder.lms import apply_roster
+from autograder.lms import Roster
 from autograder.lms.marks import number
 from autograder.results import State, Status, StudentResult
 from autograder.spreadsheet import csv_bytes
@@ -70,7 +70,10 @@ def roster(tmp_path):
     def apply(text, handins):
         write(tmp_path, {"roster.csv": text.encode()})
         handins = [Handin(h) if isinstance(h, str) else h for h in handins]
-        return {h.student: h for h in apply_roster(tmp_path / "roster.csv", handins)}
+        handins, unlisted = Roster(tmp_path / "roster.csv").apply(handins)
+        for handin in handins:
+            handin.flags += filter(None, [unlisted.get(handin.student)])
+        return {h.student: h for h in handins}
 
     return apply
 

@@ -1,0 +1,88 @@
+"""Several downloads into one --out. No code is run: every notebook gets the same verdict."""
+
+import pytest
+from intake_samples import answer, notebook, write
+from term_course import make_course
+
+from autograder import batch
+from autograder.results import ExerciseResult, Verdict
+from autograder.worker.sandbox import Sandbox
+
+FIRST, SECOND = (notebook(answer("double", n), answer("halve")) for n in (1, 2))
+GRADEBOOK = """\
+Student,ID,SIS User ID,SIS Login ID,Section
+"Lee, Ana",400,S400,u400,A
+"Roy, Ben",401,S401,u401,A
+"Wu, Tia",402,S402,u402,A
+"""
+CANVAS = {
+    "leeana_400_9001_sums.ipynb": FIRST,
+    "royben_401_9002_sums.ipynb": FIRST,
+    "zed_409_9003_sums.ipynb": FIRST,
+}
+
+
+@pytest.fixture
+def grade(tmp_path, monkeypatch):
+    """grade(folder, files, roster) gives everyone's result. `grade.done` is the whole batch."""
+    course = make_course(tmp_path / "course", due="2027-01-15 23:59")
+    exercises = {
+        name: ExerciseResult(assignment="a1", score=x.points, max_score=x.points, status="passed")
+        for name, x in course.config.assignments["a1"].exercises.items()
+    }
+
+    def execute(_plan, jobs, slots):
+        return ((index, Verdict(exercises=exercises)) for index in range(len(jobs)))
+
+    monkeypatch.setattr(batch, "run_locally", execute)
+
+    def run(folder, files, roster=None):
+        listed = roster and write(tmp_path, {"roster.csv": roster.encode()}) / "roster.csv"
+        paths = [write(tmp_path / folder, files)]
+        run.done = batch.grade(course, paths, tmp_path / "out", sandbox=Sandbox.NONE, roster=listed)
+        return {result.student: result for result in run.done.results}
+
+    return run
+
+
+def flagged(results):
+    return {student: " ".join(r.flags) for student, r in results.items() if r.flags}
+
+
+def test_resent_files_join_their_rows(grade):
+    rows = list(grade("canvas", CANVAS, GRADEBOOK))
+    for roster in (GRADEBOOK, GRADEBOOK, None):
+        results = grade("fix", {"leeana_400.ipynb": SECOND, "u402.ipynb": SECOND}, roster)
+        assert list(results) == rows
+        assert results["wutia_402"].assignments["a1"].file == "u402.ipynb"
+        assert flagged(results) == {"zed_409": "Not on the roster roster.csv."}
+
+
+def test_a_name_alone_replaces_nobodys_work(grade):
+    grade("canvas", CANVAS, GRADEBOOK)
+    results = grade("fix", {"Ana Lee.ipynb": SECOND}, GRADEBOOK)
+    assert results["leeana_400"].assignments["a1"].file == "leeana_400_9001_sums.ipynb"
+    assert "May be Lee, Ana" in flagged(results)["Ana Lee"]
+
+
+def test_only_a_roster_changes_a_rosters_flags(grade):
+    before = flagged(grade("canvas", CANVAS, GRADEBOOK))
+    assert flagged(grade("canvas", CANVAS)) == before
+    results = grade("fix", {"u402.ipynb": FIRST}, GRADEBOOK + "Zed,409,S409,u409,A")
+    assert flagged(results) == {}
+
+
+def test_moodles_new_numbers_make_no_new_rows(grade):
+    def worksheet(start):
+        rows = (f"Participant {start + n},P{name},{name}@x.org,," for n, name in enumerate("abc"))
+        return "\n".join(["Identifier,Full name,Email,Grade,Last modified (grade)", *rows])
+
+    def download(start, names):
+        return {
+            f"P{x}_{start + n}_assignsubmission_file/s.ipynb": FIRST for n, x in enumerate(names)
+        }
+
+    grade("one", download(10, "abc"), worksheet(10))
+    for _ in range(2):
+        results = grade("two", download(20, "ab"), worksheet(20))
+        assert (list(results), flagged(results)) == (["Pa", "Pb", "Pc"], {})
