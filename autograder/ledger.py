@@ -56,9 +56,15 @@ class Run:
             old = earlier.assignments.get(assignment)
             if assignment in self.assignments and (submission or not self._stands(old, assignment)):
                 self._enter(result, assignment, submission, graded.get(assignment))
-                if handin.unreadable and not submission and assignment in self.expected:
-                    result.assignments[assignment].state = State.NOT_GRADED
-                    result.assignments[assignment].found_in = sorted(self.folders)
+                entry = result.assignments[assignment]
+                if submission and old:
+                    _inherit_time(entry, old)
+                elif handin.unreadable and not submission and assignment in self.expected:
+                    entry.state, entry.found_in = State.NOT_GRADED, sorted(self.folders)
+                    entry.marked_late, entry.time_source = (
+                        bool(handin.late_source),
+                        handin.late_source,
+                    )
                 elif not submission and assignment in self.expected:
                     strays = self._strays(assignment, handin, earlier)
                     result.flags += strays
@@ -137,6 +143,13 @@ class Run:
                 )
         for name, points in spec.written.items():
             result.written[name] = WrittenResult(assignment=assignment, max_score=points)
+
+
+def _inherit_time(new: AssignmentResult, old: AssignmentResult) -> None:
+    """Sending a file again, by a way that carries no time, does not make late work punctual."""
+    if not (new.submitted_at or new.time_source) and (old.submitted_at or old.marked_late):
+        new.submitted_at, new.marked_late = old.submitted_at, old.marked_late
+        new.time_source, new.time_inherited = "from the hand-in that this file replaced", True
 
 
 def gather_remarks(result: StudentResult) -> None:

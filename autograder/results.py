@@ -86,6 +86,7 @@ class AssignmentResult(BaseModel):
     submitted_at: datetime | None = None
     time_source: str | None = None
     marked_late: bool = False
+    time_inherited: bool = False  # The file had no time, so it keeps that of the one it replaced.
     late_penalty: float = 0.0  # In points.
     late_note: str = ""
 

@@ -34,5 +34,6 @@ class Handin:
     platform: dict[str, str] = field(default_factory=dict)  # Ids and prefixes that exports need.
     submissions: dict[str, Submission] = field(default_factory=dict)
     unreadable: bool = False  # There is a file that cannot be read, nor tied to an assignment.
+    late_source: str | None = None  # Who marked that file late, if anyone did.
     notes: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)

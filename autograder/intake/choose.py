@@ -29,6 +29,7 @@ def fill(handin: Handin, found: Findings, config: Config) -> dict[str, Candidate
             handin.submissions[key] = choice.submission(chosen[key])
     problems = [c.problem or "" for c in lost if not any(c is one for one in chosen.values())]
     handin.unreadable = bool(problems or (not chosen and found.exports))
+    handin.late_source = next((c.when.source for c in lost + found.exports if c.when.late), None)
     if not chosen and not problems:
         seen = [c.problem or "" for c in found.exports + found.candidates][:_LISTED]
         if found.others:

@@ -65,6 +65,10 @@ def assess(
             days, late.flag = 1, f"Marked LATE with no time, so counted as one day late. {fix}"
     elif due:
         notes.append(f"Counted as on time ({source or 'the hand-in carried no time'}).")
+    if handed_in.time_inherited and not extension.submitted and (days or late.flag):
+        late.flag = (
+            f"This file has no time, so it is as late as the one it replaced. {late.flag or fix}"
+        )
     if days:
         points = config.assignments[assignment]
         maximum = sum(x.points for x in points.exercises.values()) + sum(points.written.values())

@@ -86,3 +86,29 @@ def test_moodles_new_numbers_make_no_new_rows(grade):
     for _ in range(2):
         results = grade("two", download(20, "ab"), worksheet(20))
         assert (list(results), flagged(results)) == (["Pa", "Pb", "Pc"], {})
+
+
+@pytest.mark.parametrize(
+    ("files", "penalty"),
+    [
+        ({"leeana_LATE_400_9001_sums.ipynb": FIRST}, 10),
+        ({"leeana_LATE_400_9001_work.zip": b"PK"}, 10),
+        (
+            {
+                "leeana_400/a1/sums.ipynb": FIRST,
+                "leeana_400/a1/timestamp.txt": b"2027-01-17 09:00:00 UTC",
+            },
+            20,
+        ),
+    ],
+    ids=["marked late", "unreadable", "timestamp"],
+)
+def test_a_replacement_without_a_time_stays_late(grade, tmp_path, files, penalty):
+    grade("submitted", files)
+    for _ in range(2):
+        entry = grade("fix", {"leeana_400.ipynb": SECOND})["leeana_400"].assignments["a1"]
+        assert entry.late_penalty == penalty and "as late as the one it replaced" in entry.flags[0]
+    stated = b"student,assignment,submitted\nleeana_400,a1,2027-01-15 09:00"
+    write(tmp_path, {"course/extensions.csv": stated})
+    entry = grade("fix", {})["leeana_400"].assignments["a1"]
+    assert (entry.late_penalty, entry.flags) == (0, [])
