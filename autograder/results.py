@@ -87,6 +87,7 @@ class AssignmentResult(BaseModel):
     time_source: str | None = None
     marked_late: bool = False
     time_inherited: bool = False  # The file had no time, so it keeps that of the one it replaced.
+    assumed_on_time: bool = False  # Lateness would cost points, but nothing tells when this came.
     late_penalty: float = 0.0  # In points.
     late_note: str = ""
 

@@ -74,6 +74,11 @@ def summarise(done: batch.Batch, out: Path) -> None:
         say(f"\nNo longer in the folder, so removed: {_plain(', '.join(done.gone))[:400]}")
     if done.superseded:
         say(f"\nKept the resubmission from a later download: {_plain(_few(done.superseded))}")
+    if untimed := sum(e.assumed_on_time for r in results for e in r.assignments.values()):
+        say(
+            f"\n{untimed} hand-in(s) carry no time, so they count as on time. For any that were "
+            "late, give the time under `submitted` in extensions.csv, and grade again."
+        )
     kept = len(results) - len(done.students)
     say(
         f"\nStudents: {len(done.students)}{f', and {kept} from earlier runs' if kept else ''}. "

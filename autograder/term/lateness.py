@@ -23,6 +23,7 @@ class Lateness:
     penalty: float = 0.0  # In points, before it is capped at what the student earned.
     note: str = ""
     flag: str = ""
+    assumed_on_time: bool = False
 
 
 def due_date(config: Config, assignment: str) -> datetime | None:
@@ -69,6 +70,8 @@ def assess(
         late.flag = (
             f"This file has no time, so it is as late as the one it replaced. {late.flag or fix}"
         )
+    if due and config.late.percent_per_day and not (extension.submitted or days or late.flag):
+        late.assumed_on_time = handed_in.time_inherited or not (time or source)
     if days:
         points = config.assignments[assignment]
         maximum = sum(x.points for x in points.exercises.values()) + sum(points.written.values())

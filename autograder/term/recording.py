@@ -137,5 +137,6 @@ def _apply(
     if entry.state is State.NOT_GRADED and by_hand:
         entry.state = State.GRADED
     entry.flags += [flag for flag in flags if flag not in entry.flags]
+    entry.assumed_on_time = late.assumed_on_time
     entry.late_note, entry.late_penalty = late.note, 0.0
     entry.late_penalty = min(late.penalty, max(result.total(assignment) or 0.0, 0.0))

@@ -4,7 +4,7 @@ import pytest
 from intake_samples import answer, notebook, write
 from term_course import make_course
 
-from autograder import batch
+from autograder import batch, terminal
 from autograder.results import ExerciseResult, Verdict
 from autograder.worker.sandbox import Sandbox
 
@@ -112,3 +112,15 @@ def test_a_replacement_without_a_time_stays_late(grade, tmp_path, files, penalty
     write(tmp_path, {"course/extensions.csv": stated})
     entry = grade("fix", {})["leeana_400"].assignments["a1"]
     assert (entry.late_penalty, entry.flags) == (0, [])
+
+
+def test_the_summary_counts_work_without_a_time(grade, tmp_path, capsys):
+    grade("canvas", CANVAS)
+    terminal.summarise(grade.done, tmp_path)
+    assert "carry no time" not in capsys.readouterr().out
+    stated = b"student,assignment,submitted\ncy,a1,2027-01-15 09:00"
+    write(tmp_path, {"course/extensions.csv": stated})
+    grade("plain", {f"{name}.ipynb": FIRST for name in ("al", "bo", "cy")})
+    terminal.summarise(grade.done, tmp_path)
+    said = capsys.readouterr().out
+    assert "2 hand-in(s) carry no time" in said and f"Course:       {tmp_path / 'course'}" in said
