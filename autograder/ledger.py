@@ -18,7 +18,7 @@ from autograder.results import (
     Verdict,
     WrittenResult,
 )
-from autograder.submission import Handin, Submission
+from autograder.submission import NO_NOTEBOOK, Handin, Submission
 
 
 class Graded(NamedTuple):
@@ -76,6 +76,12 @@ class Run:
         if not (handin.submissions or handin.notes) and self._has_work(result):
             # Missing from this download only: what was said of their work still applies.
             result.notes, result.flags = earlier.notes, earlier.flags
+        if files := [entry.file for entry in result.assignments.values() if entry.file]:
+            kept = (
+                f"One download holds no notebook of this course. Still counted: {', '.join(files)}."
+            )
+            result.notes = [note.replace(NO_NOTEBOOK, kept) for note in result.notes]
+            result.flags = [flag.replace(NO_NOTEBOOK, kept) for flag in result.flags]
         return result
 
     def looked_again(self, entry: AssignmentResult) -> bool:

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, NamedTuple
 
+NO_NOTEBOOK = "No notebook of this course was handed in."
+
 
 class Cell(NamedTuple):
     kind: Literal["code", "markdown"]  # Raw cells count as markdown.

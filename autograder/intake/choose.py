@@ -8,7 +8,7 @@ from autograder.intake import times
 from autograder.intake.notebooks import code_of
 from autograder.intake.recognise import words
 from autograder.intake.search import Candidate, Findings
-from autograder.submission import Cell, Handin, Submission
+from autograder.submission import NO_NOTEBOOK, Cell, Handin, Submission
 
 _SET_ASIDE = re.compile(" (old|older|backup|bak|draft) ")
 _UNWRITTEN = "YOUR ANSWER HERE"  # What nbgrader leaves in place of a written answer.
@@ -34,9 +34,7 @@ def fill(handin: Handin, found: Findings, config: Config) -> dict[str, Candidate
         seen = [c.problem or "" for c in found.exports + found.candidates][:_LISTED]
         if found.others:
             seen.append(f"Found: {_listed(found.others)}.")
-        problems = [
-            f"No notebook of this course was handed in. {' '.join(seen) or 'The folder is empty.'}"
-        ]
+        problems = [f"{NO_NOTEBOOK} {' '.join(seen) or 'The folder is empty.'}"]
     handin.notes += problems[:_LISTED]
     handin.flags += problems[:_LISTED]
     return chosen

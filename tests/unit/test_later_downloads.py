@@ -124,3 +124,11 @@ def test_the_summary_counts_work_without_a_time(grade, tmp_path, capsys):
     terminal.summarise(grade.done, tmp_path)
     said = capsys.readouterr().out
     assert "2 hand-in(s) carry no time" in said and f"Course:       {tmp_path / 'course'}" in said
+
+
+def test_a_later_pdf_says_what_still_counts(grade):
+    grade("canvas", CANVAS)
+    result = grade("later", {"leeana_400_9100_report.pdf": b"%PDF"})["leeana_400"]
+    assert result.total("a1") == 80 and result.notes == result.flags
+    assert "Still counted: leeana_400_9001_sums.ipynb." in result.flags[0]
+    assert "was handed in" not in result.flags[0] and "is a PDF" in result.flags[0]
