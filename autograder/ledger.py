@@ -124,7 +124,12 @@ class Run:
         why = "No notebook was handed in for this assignment."
         if submission:
             entry.state, entry.file = State.NOT_GRADED, submission.file
-            entry.notes, entry.flags = list(submission.notes), list(submission.flags)
+            how = (
+                f" To grade another, save it as {result.student}.ipynb "
+                "and grade that file with the same --out."
+            )
+            entry.notes = list(submission.notes)
+            entry.flags = [f + how if f == submission.close_call else f for f in submission.flags]
             entry.submitted_at, entry.time_source = submission.submitted_at, submission.time_source
             entry.marked_late = submission.marked_late
             if submission.unreadable:

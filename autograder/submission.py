@@ -22,6 +22,7 @@ class Submission:
     unreadable: str | None = None  # Why there are no cells.
     notes: list[str] = field(default_factory=list)  # For the student and the TA.
     flags: list[str] = field(default_factory=list)  # Reasons for a TA to look.
+    close_call: str = ""  # The flag, if any, which says that another file may be the right one.
     submitted_at: datetime | None = None  # Always with a time zone.
     time_source: str | None = None  # Where submitted_at or marked_late came from, in words.
     marked_late: bool = False  # The platform said "late" and gave no time.

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from typing import Any
 
 from autograder.config import Assignment, Config
 from autograder.intake import times
@@ -11,6 +12,7 @@ from autograder.intake.search import Candidate, Findings
 from autograder.submission import NO_NOTEBOOK, Cell, Handin, Submission
 
 _SET_ASIDE = re.compile(" (old|older|backup|bak|draft) ")
+_CANVAS_UPLOAD = re.compile(r"_(\d{1,30})_$")  # The attachment's id, which grows with time.
 _UNWRITTEN = "YOUR ANSWER HERE"  # What nbgrader leaves in place of a written answer.
 _LISTED = 5
 
@@ -46,6 +48,7 @@ class _Choice:
         self._answered = cache(self._find_answers)
         self._notes: list[str] = []
         self._flags: list[str] = []
+        self._close_call = ""
 
     def pick(self, candidates: list[Candidate], suspects: list[Candidate]) -> Candidate:
         readable = [c for c in candidates if c.problem is None]
@@ -81,6 +84,7 @@ class _Choice:
             unreadable=chosen.problem,
             notes=chosen.notes + self._notes,
             flags=self._flags,
+            close_call=self._close_call,
             submitted_at=when.at,
             time_source=when.source,
             marked_late=when.late,
@@ -89,22 +93,37 @@ class _Choice:
     def _best(self, pool: list[Candidate]) -> Candidate:
         differ = any(c.cells != pool[0].cells for c in pool)
 
-        def rank(candidate: Candidate) -> tuple[object, ...]:
-            at = candidate.when.at
-            return (
-                len(self._answered(candidate.cells)) if differ else 0,
-                not candidate.name.lower().endswith(".py"),
-                -sum(cell.source.strip() == _UNWRITTEN for cell in candidate.cells),
-                not candidate.when.late,
-                -at.timestamp() if at and not differ else 0,  # A later copy makes nothing late.
-                not _SET_ASIDE.search(words(candidate.file)),
-                candidate.name == self._assignment.notebook,
-                -candidate.file.count("/"),
-                [word.zfill(20) for word in words(candidate.file.rpartition(".")[0]).split()],
-                candidate.file,
-            )
+        def rank(candidate: Candidate) -> list[Any]:
+            return list(self._merits(candidate, differ).values())
 
         return max(reversed(pool), key=rank) if pool[1:] else pool[0]
+
+    def _merits(self, candidate: Candidate, differ: bool = True) -> dict[str, Any]:
+        """The first difference decides, and its key is the reason that is given."""
+        at, file = candidate.when.at, candidate.file
+        upload = _CANVAS_UPLOAD.search(candidate.prefix)
+        return {
+            "answers more exercises": len(self._answered(candidate.cells)) if differ else 0,
+            "is a notebook, not a script": not candidate.name.lower().endswith(".py"),
+            "leaves fewer written answers blank": -sum(
+                cell.source.strip() == _UNWRITTEN for cell in candidate.cells
+            ),
+            "is not marked late": not candidate.when.late,
+            # A later copy makes nothing late.
+            "is the earlier copy": -at.timestamp() if at and not differ else 0,
+            "is not called old, backup or draft": not _SET_ASIDE.search(words(file)),
+            "is the later upload to Canvas": int(upload[1]) if upload else 0,
+            "has the course's own file name": candidate.name == self._assignment.notebook,
+            "is in a shallower folder": -file.count("/"),
+            "comes last by name": (
+                [word.zfill(20) for word in words(file.rpartition(".")[0]).split()],
+                file,
+            ),
+        }
+
+    def _reason(self, best: Candidate, rival: Candidate) -> str:
+        ours, theirs = self._merits(best), self._merits(rival)
+        return next((why for why in ours if ours[why] != theirs[why]), "was given last")
 
     def _explain(self, best: Candidate, pool: list[Candidate]) -> None:
         """Say which file won. Copies and untouched starters are not worth a word."""
@@ -113,11 +132,9 @@ class _Choice:
             return
         answers = self._answered(best.cells)
         tied = [c for c in rivals if len(self._answered(c.cells)) == len(answers)]
-        reason = (
-            "as many exercises and comes first by name and place" if tied else "the most exercises"
-        )
+        reason = self._reason(best, self._best(rivals))
         others = _listed([_placed(c) for c in rivals])
-        note = f"Graded {_placed(best)}, which answers {reason}. Not graded: {others}."
+        note = f"Graded {_placed(best)}, which {reason}. Not graded: {others}."
         self._notes.append(note)
         differs = any(
             code_of(c.cells) != code_of(best.cells) and not c.name.endswith(".py") for c in tied
@@ -125,6 +142,7 @@ class _Choice:
         # Under two PATHs, one name may even be two people.
         if differs or any(self._answered(c.cells) - answers or c.path != best.path for c in rivals):
             self._flags.append(note)
+            self._close_call = note
 
     def _warn(self, message: str) -> None:
         self._notes.append(message)

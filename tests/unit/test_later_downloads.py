@@ -132,3 +132,19 @@ def test_a_later_pdf_says_what_still_counts(grade):
     assert result.total("a1") == 80 and result.notes == result.flags
     assert "Still counted: leeana_400_9001_sums.ipynb." in result.flags[0]
     assert "was handed in" not in result.flags[0] and "is a PDF" in result.flags[0]
+
+
+def test_the_later_upload_wins_until_a_ta_grades_the_other(grade, tmp_path):
+    files = {"leeana_400_9999_sums.ipynb": FIRST, "leeana_400_10000_sums-1.ipynb": SECOND}
+    entry = grade("canvas", files)["leeana_400"].assignments["a1"]
+    assert "10000_sums-1.ipynb, which is the later upload" in entry.flags[0]
+    assert "save it as leeana_400.ipynb" in entry.flags[0] and "save it" not in entry.notes[0]
+    write(tmp_path, {"leeana_400.ipynb": FIRST})
+    for path in ("leeana_400.ipynb", "canvas"):
+        entry = grade(path, {})["leeana_400"].assignments["a1"]
+        assert (entry.file, entry.flags) == ("leeana_400.ipynb", [])
+
+
+def test_the_reason_given_is_the_rule_that_decided(grade):
+    results = grade("class", {"al/old/sums.ipynb": FIRST, "al/final/sums.ipynb": SECOND})
+    assert "final/sums.ipynb, which is not called old" in flagged(results)["al"]
