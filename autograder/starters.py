@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 from pathlib import Path
 
 import nbformat
@@ -139,11 +138,12 @@ def _normalise(notebook: NotebookNode, config: Assignment) -> None:
     points |= config.written
     kernel = {"display_name": "Python 3", "language": "python", "name": "python3"}
     notebook.metadata = {"kernelspec": kernel, "language_info": {"name": "python"}}
-    for above, cell in pairwise([None, *notebook.cells]):
+    for index, cell in enumerate(notebook.cells):
         name = _grade_id(cell)
         cell.metadata.pop("execution", None)
         if name in config.written:
-            if above:
+            if index:
+                above = notebook.cells[index - 1]
                 stated = rf"\1({points[name]:g} point{'s' * (points[name] != 1)})"
                 above.source = re.sub(r"(?m)^(#+ .*)\([\d.]+ points?\)$", stated, above.source)
             cell.pop("attachments", None)  # They belong to the model answer.
