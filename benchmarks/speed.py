@@ -9,8 +9,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
+from statistics import median
 
 import psutil
 from baseline import floor_seconds, hidden_cases, write_nbgrader_course
@@ -22,11 +24,17 @@ from autograder.worker.launcher import WORKER_ENVIRONMENT
 ROOT = Path(__file__).resolve().parents[1]
 BIN = Path(sys.executable).parent
 RACES = {"numpy": (["01_cells"], 200), "core": (["01_cells", "03_nifty", "04_ner"], 60)}
+ROUNDS = 5
 CORES = sorted(os.sched_getaffinity(0))
 
 
-def timed(*command: object, cores: int = 1, cwd: Path = ROOT) -> tuple[float, float]:
-    """Wall seconds, and the peak MB of the whole process tree, with shared pages counted once."""
+def timed(
+    *command: object, cores: int = 1, cwd: Path = ROOT, weigh: bool = False
+) -> tuple[float, float]:
+    """Wall seconds, and the peak MB of the whole process tree, with shared pages counted once.
+
+    Weighing takes CPU time, so it is done only on request, on a core that the command lacks.
+    """
     os.sched_setaffinity(0, CORES[:cores])
     with tempfile.TemporaryFile() as log:
         start, peak = time.perf_counter(), 0
@@ -34,7 +42,7 @@ def timed(*command: object, cores: int = 1, cwd: Path = ROOT) -> tuple[float, fl
         os.sched_setaffinity(0, CORES[-1:])
         while True:
             with suppress(subprocess.TimeoutExpired):
-                process.wait(0.5)
+                process.wait(0.5 if weigh else None)
                 break
             with suppress(psutil.Error):
                 top = psutil.Process(process.pid)
@@ -48,33 +56,48 @@ def timed(*command: object, cores: int = 1, cwd: Path = ROOT) -> tuple[float, fl
 
 
 def grade(students: Path, out: Path, cores: int = 1) -> tuple[float, float]:
-    return timed(BIN / "autograder", "grade", students, "--out", out, "--jobs", cores, cores=cores)
+    command = (BIN / "autograder", "grade", students, "--out", out, "--jobs", cores)
+    return timed(*command, cores=cores, weigh=cores == 1)
+
+
+def plain_nbgrader(root: Path, assignments: list[str]) -> float:
+    seconds = 0.0
+    for assignment in assignments:
+        timed(BIN / "nbgrader", "generate_assignment", assignment, cwd=root)
+        seconds += timed(BIN / "nbgrader", "autograde", assignment, cwd=root)[0]
+    return seconds
 
 
 def race(course: Course, assignments: list[str], size: int, scratch: Path) -> None:
     students = scratch / "students"
     write_class(course, assignments, size, students)
-    print(f"\n{', '.join(assignments)}: {size} students")
-
-    def show(label: str, seconds: float, remark: str = "") -> None:
-        print(f"  {label:<20}{seconds:8.2f} s {seconds / size * 1000:7.0f} ms a student  {remark}")
-
-    one, memory = grade(students, scratch / "one")
-    show("grader, one core", one, f"peak {memory:.0f} MB")
-    two, memory = grade(students, scratch / "two", cores=2)
-    show("grader, two cores", two, f"{one / two:.2f} times one core, peak {memory:.0f} MB")
-    again, _ = grade(students, scratch / "one")
-    show("regrade", again, f"{again / one:.1%} of the first run")
-
     cases = {assignment: hidden_cases(course, assignment) for assignment in assignments}
-    show("floor", floor_seconds(course, cases, students))
-    plain = scratch / "nbgrader"
-    write_nbgrader_course(course, cases, students, plain)
-    seconds = 0.0
-    for assignment in assignments:
-        timed(BIN / "nbgrader", "generate_assignment", assignment, cwd=plain)
-        seconds += timed(BIN / "nbgrader", "autograde", assignment, cwd=plain)[0]
-    show("nbgrader, one core", seconds, f"{seconds / one:.1f} times the grader's time")
+    write_nbgrader_course(course, cases, students, scratch / "nbgrader")
+
+    # A shared machine's speed drifts, so the short runs are repeated on both sides of the long one.
+    times: dict[str, list[float]] = defaultdict(list)
+    peak = 0.0
+    for turn in range(ROUNDS):
+        if turn == ROUNDS // 2:
+            times["nbgrader, one core"].append(plain_nbgrader(scratch / "nbgrader", assignments))
+        seconds, memory = grade(students, scratch / f"one{turn}")
+        peak = max(peak, memory)
+        times["grader, one core"].append(seconds)
+        times["grader, two cores"].append(grade(students, scratch / f"two{turn}", cores=2)[0])
+        times["regrade"].append(grade(students, scratch / f"one{turn}")[0])
+        times["floor"].append(floor_seconds(course, cases, students))
+
+    print(f"\n{', '.join(assignments)}: {size} students, peak {peak:.0f} MB with one job")
+    for label, runs in times.items():
+        print(
+            f"  {label:<20}{median(runs):8.2f} s {median(runs) / size * 1000:6.0f} ms a student "
+            f" ({min(runs):.2f} to {max(runs):.2f} s)"
+        )
+    one, two, plain = (
+        median(times[label])
+        for label in ("grader, one core", "grader, two cores", "nbgrader, one core")
+    )
+    print(f"  {plain / one:.1f} times nbgrader's rate. Two cores give {one / two:.2f} times one.")
 
 
 def scale(course: Course, scratch: Path) -> None:
