@@ -120,8 +120,7 @@ def flag_outdated(
         for assignment, entry in result.assignments.items():
             kept = entry.course_digest and assignment not in graded.get(result.student, {})
             if kept and entry.course_digest != current(assignment):
-                top = (entry.file or "").partition("/")[0]
-                download = top if top.lower().endswith(".zip") else "its download"
+                download = entry.archive or "its download"
                 entry.flags.append(
                     f"Graded before the suites, points or software changed. Grade {download} again."
                 )

@@ -73,9 +73,13 @@ class Run:
                 result.assignments[assignment] = old
                 result.exercises |= earlier.exercises_of(assignment)
                 result.written |= earlier.written_of(assignment)
-        if not (handin.submissions or handin.notes) and self._has_work(result):
-            # Missing from this download only: what was said of their work still applies.
-            result.notes, result.flags = earlier.notes, earlier.flags
+        if not (handin.submissions or handin.notes):
+            # Missing from this download only: what was said of their files still applies.
+            result.notes = earlier.notes
+            if self._has_work(result):
+                result.flags = earlier.flags
+            elif about_files := [flag for flag in earlier.flags if flag in earlier.notes]:
+                result.flags = about_files
         if files := [entry.file for entry in result.assignments.values() if entry.file]:
             kept = (
                 f"One download holds no notebook of this course. Still counted: {', '.join(files)}."

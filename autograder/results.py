@@ -91,6 +91,12 @@ class AssignmentResult(BaseModel):
     late_penalty: float = 0.0  # In points.
     late_note: str = ""
 
+    @property
+    def archive(self) -> str | None:
+        """The zip that the file came in."""
+        top = (self.file or "").partition("/")[0]
+        return top if top.lower().endswith(".zip") else None
+
 
 class StudentResult(BaseModel):
     format: Literal[1] = 1

@@ -95,20 +95,25 @@ def _chosen(export: Export, course: Course, wanted: tuple[str, ...]) -> list[str
 
 def _check_points(export: Export, key: str, course: Course | None) -> None:
     schemes = {
-        frozenset((k, v.max_score) for k, v in r.exercises_of(key).items())
-        | frozenset((k, v.max_score) for k, v in r.written_of(key).items())
+        r.student: {k: v.max_score for k, v in r.exercises_of(key).items()}
+        | {k: v.max_score for k, v in r.written_of(key).items()}
         for r in export.results
         if r.total(key) is not None
     }
-    if course and schemes:
-        spec = course.config.assignments[key]
-        points = {name: exercise.points for name, exercise in spec.exercises.items()}
-        schemes.add(frozenset((points | spec.written).items()))
-    if len(schemes) > 1:
-        where = f" in {course.root / CONFIG_FILE}" if course else ""
+    problem = f"Work for {key} was graded before its points changed"
+    if course is None:
+        if len({frozenset(scheme.items()) for scheme in schemes.values()}) > 1:
+            raise UserError(f"{problem}. Grade each download again.")
+        return
+    spec = course.config.assignments[key]
+    points = {name: exercise.points for name, exercise in spec.exercises.items()} | spec.written
+    behind = [
+        r.assignments[key] for r in export.results if schemes.get(r.student, points) != points
+    ]
+    if sources := sorted({str(entry.archive or entry.file) for entry in behind}):
+        listed = ", ".join(sources[:5]) + (f" and {len(sources) - 5} more" * (len(sources) > 5))
         raise UserError(
-            f"Work for {key} was graded before its points changed{where}. "
-            "Grade each download again."
+            f"{problem} in {course.root / CONFIG_FILE}. Grade these again: {printable(listed)}."
         )
 
 

@@ -233,6 +233,7 @@ def test_grades_under_old_points_are_not_exported(own_course, work, tmp_path):
     batch.grade(Course.load(own_course.root), [tmp_path / "late"], out)
     done = run("export", "canvas", out, "--autograded-only", "--course", own_course.root)
     assert "graded before its points changed" in done.stderr
+    assert "Grade these again: right/" in done.stderr and "third" not in done.stderr
     assert not (out / "export").exists()
 
 

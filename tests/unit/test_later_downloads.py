@@ -148,3 +148,11 @@ def test_the_later_upload_wins_until_a_ta_grades_the_other(grade, tmp_path):
 def test_the_reason_given_is_the_rule_that_decided(grade):
     results = grade("class", {"al/old/sums.ipynb": FIRST, "al/final/sums.ipynb": SECOND})
     assert "final/sums.ipynb, which is not called old" in flagged(results)["al"]
+
+
+def test_a_roster_does_not_hide_what_was_said_of_an_earlier_file(grade):
+    files = CANVAS | {"wutia_402_9004_notes.txt": b"Sorry"}
+    before = grade("canvas", files, GRADEBOOK)["wutia_402"]
+    assert before.flags and not before.handed_in("a1")
+    after = grade("fix", {"leeana_400.ipynb": SECOND}, GRADEBOOK)["wutia_402"]
+    assert (after.notes, after.flags) == (before.notes, before.flags)
