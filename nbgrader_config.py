@@ -1,3 +1,3 @@
-from autograder.term.habits import configure
+from autograder.plugin.habits import configure
 
 configure(get_config(), __file__)  # noqa: F821

@@ -1,4 +1,4 @@
-"""The nbgrader side of a term: the exchange, the gradebook and manual marks.
+"""A term's records: nbgrader's gradebook, manual marks and lateness.
 
 Grading uses only what is exported here, none of which imports nbgrader.
 """

@@ -16,7 +16,7 @@ from autograder.term import extensions
 _FILE = "nbgrader_config.py"
 # Without it, `nbgrader autograde` typed in this folder would run students' code in a kernel.
 _CONFIG = """\
-from autograder.term.habits import configure
+from autograder.plugin.habits import configure
 
 configure(get_config(), __file__, course={course!r})  # noqa: F821
 # To know the course if it moves: {seed} {settings}

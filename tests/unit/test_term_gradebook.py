@@ -20,9 +20,9 @@ from term_course import HOW, WHY, graded, make_course, regrade, sheet, sql, stud
 from traitlets.config import Config
 
 from autograder.errors import UserError
+from autograder.plugin.export import QuotedExport
 from autograder.submission import Cell
 from autograder.term import check_marks, record
-from autograder.term.export import QuotedExport
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from nbgrader.exchange import default
 
-from autograder.term import steps
+from autograder.plugin import steps
 
 
 class ReleaseAssignment(default.ExchangeReleaseAssignment):

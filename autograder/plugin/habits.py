@@ -12,7 +12,8 @@ from traitlets.config import Config
 
 from autograder.course import Course
 from autograder.errors import UserError
-from autograder.term import gradebook, origin, recording, steps
+from autograder.plugin import steps
+from autograder.term import gradebook, origin, recording
 
 
 def configure(config: Config, config_file: str, course: str | None = None) -> None:
@@ -43,11 +44,11 @@ def configure(config: Config, config_file: str, course: str | None = None) -> No
         config.Exchange.root = str(loaded.root / Path(loaded.config.exchange).expanduser())
     config.NbGraderAPI.timezone = loaded.config.timezone.key
     config.ExchangeFactory.update(
-        release_assignment="autograder.term.exchange.ReleaseAssignment",
-        collect="autograder.term.exchange.Collect",
-        release_feedback="autograder.term.exchange.ReleaseFeedback",
+        release_assignment="autograder.plugin.exchange.ReleaseAssignment",
+        collect="autograder.plugin.exchange.Collect",
+        release_feedback="autograder.plugin.exchange.ReleaseFeedback",
     )
-    config.ExportApp.plugin_class = "autograder.term.export.QuotedExport"
+    config.ExportApp.plugin_class = "autograder.plugin.export.QuotedExport"
     config.HTMLExporter.update(
         template_name="marking",
         extra_template_paths=[handlers.template_path],
