@@ -62,7 +62,7 @@ def _refuse_unusable(course: Course, assignment: str, names: set[str]) -> None:
     if not _ID.fullmatch(assignment):
         raise UserError(
             f"{assignment!r} cannot be an id. Use up to 40 English letters, digits, _ and -, "
-            "starting with a letter or a digit, such as 07_attention."
+            "starting with a letter or a digit, such as 08_lookup."
         )
     wanted = assignment.lower()  # Some file systems ignore case.
     owners = [f"one of the course's own folders, {wanted}"] * (wanted in _RESERVED)

@@ -64,7 +64,7 @@ def test_from_init_to_a_graded_attention_assignment(guide, tmp_path):
     follow(new, root)
 
     settings = (root / "grading.yml").read_text(encoding="utf-8")
-    settings = re.sub(r"(?m)^ +smooth_07_attention:.*", listing, settings)
+    settings = re.sub(r"(?m)^ +smooth_08_lookup:.*", listing, settings)
     (root / "grading.yml").write_text(settings, encoding="utf-8")
     solution = root / re.search(r"`(solutions/\S+)`", text)[1]
     notebook = nbformat.read(solution, 4)
@@ -80,29 +80,29 @@ def test_from_init_to_a_graded_attention_assignment(guide, tmp_path):
         (root / name).write_text(content, encoding="utf-8")
     follow(finish, root)
 
-    starter = tmp_path / "kit/assignments/07_attention/07_attention.ipynb"
+    starter = tmp_path / "kit/assignments/08_lookup/08_lookup.ipynb"
     assert "scores.max" not in starter.read_text(encoding="utf-8")
     right = {
         "Attention": markers.unmarked(cells[1]),
         "attention_table": "def attention_table(words, weights):\n"
         "    return pd.Series(weights, words, name='weight').to_frame()",
-        "quiz_07_attention": "def quiz_07_attention():\n    return {'q1': 'B'}",
+        "quiz_08_lookup": "def quiz_08_lookup():\n    return {'q1': 'B'}",
     }
     wrong = {
         "Attention": right["Attention"].replace(" / np.sqrt(len(query))", ""),
         "attention_table": right["attention_table"].replace("'weight'", "'score'"),
-        "quiz_07_attention": right["quiz_07_attention"].replace("B", "c"),
+        "quiz_08_lookup": right["quiz_08_lookup"].replace("B", "c"),
     }
     for student, answers in {"right": right, "wrong": wrong, "blank": {}}.items():
-        written = {"why_07_attention": "Less noise, but more lag."} if answers else {}
+        written = {"why_08_lookup": "Less noise, but more lag."} if answers else {}
         hand_in(starter, tmp_path / "class" / student, answers | written)
 
     handed_in = tmp_path / "class/right" / starter.name
-    command = [sys.executable, "-m", "autograder", "check", "--assignment=07_attention", handed_in]
+    command = [sys.executable, "-m", "autograder", "check", "--assignment=08_lookup", handed_in]
     checked = subprocess.run(command, cwd=tmp_path / "kit", capture_output=True, text=True)
     assert checked.returncode == 0, checked.stdout + checked.stderr
 
-    follow("autograder grade ../class --out grades --assignment 07_attention --jobs 1", root)
+    follow("autograder grade ../class --out grades --assignment 08_lookup --jobs 1", root)
     got = {
         path.stem: json.loads(path.read_bytes())["exercises"]
         for path in (root / "grades/results").glob("*.json")
@@ -117,7 +117,7 @@ def test_from_init_to_a_graded_attention_assignment(guide, tmp_path):
 
     follow(snippets(section(guide, "Next year"))[0], root)
     assert not (tmp_path / "next-year/grades").exists()
-    assert "07_attention" in Course.load(tmp_path / "next-year").select()
+    assert "08_lookup" in Course.load(tmp_path / "next-year").select()
 
 
 @pytest.mark.slow

@@ -40,7 +40,7 @@ def own(course, tmp_path):
 )
 def test_new_keeps_every_line_of_grading_yml(own, encoding, newline):
     (own / "grading.yml").write_text(CONFIG, encoding=encoding, newline=newline)
-    ids = ["07_attention", "2027", "no", "x" * 40]
+    ids = ["08_lookup", "2027", "no", "x" * 40]
     for assignment in ids:
         scaffold.add(Course.load(own), assignment)
     assert Course.load(own).select() == ["a-1", *ids]
