@@ -8,6 +8,7 @@ one `check`, and the starter's last cell, which checks them all. The lessons' tr
 
 import json
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -85,7 +86,8 @@ def try_kit(kit: Path, wanted: list[str], folder: Path) -> None:
             run(first)
             run(f"{ANSWER_AND_CHECK}\nanswer_and_check({assignment!r})")
             said = run(last)
-            if f"{assignment} is ready to hand in" not in said:
+            # A solution has no STUDENT_ID, so it is never called ready.
+            if not re.search(r"\b(\d+) of \1 exercises pass", said):
                 sys.exit(said)
             print(f"{assignment} passes on Python {sys.version.split()[0]}.", flush=True)
     finally:

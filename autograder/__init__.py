@@ -23,6 +23,6 @@ def check_hand_in(assignment: str) -> None:
 
 def show_version(name: str) -> None:
     """Show an exercise's questions or numbers for the STUDENT_ID in the calling notebook."""
-    from autograder.selfcheck import versions
+    from autograder.selfcheck import notebook
 
-    versions.show_version(name, sys._getframe(1).f_globals)
+    notebook.show_version(name, sys._getframe(1).f_globals)

@@ -3,7 +3,11 @@
 It is handed out and cannot be changed later, so it does little: selfcheck/start.py does the rest.
 """
 
+import builtins
 import re
+
+from autograder.notebooks import markers
+from autograder.notebooks.slicing.statements import statements_in
 
 # Everything is inside one function, so that no name of ours can be mistaken for a student's.
 SETUP = '''\
@@ -30,6 +34,16 @@ from autograder import check'''
 _RESTARTED = "Run the cells above first, from the top."
 _CHECK = re.compile(r"check\([\"']\w+[\"']\)")
 _NEEDS_KIT = re.compile(r"(?m)^(from|import) (autograder|lessons)\b")
+_MUST_COME_FIRST = re.compile(r"(?m)^(%%|from __future__ )")
+
+# JupyterLab's Run All scrolls to the last cell, wherever it stopped.
+ABOVE_HAND_IN = """\
+## Before you hand in
+
+Run the cell below. It reads your work as the grader will, and says what is left to do.
+
+**Did Run All show nothing below?** Then it stopped higher up, at the first function that is yours
+to write, or at an error. Scroll up to the last cell that has an output."""
 
 
 def hand_in_cell(assignment: str) -> str:
@@ -44,12 +58,27 @@ else:
 
 
 def guarded(source: str) -> str:
-    """A given code cell, made to say what to do when it is the first to run after a restart.
+    """A code cell, made to say what to do when it is the first to run after a restart.
 
-    No code of ours is in the kernel then, so the words have to be in the cell.
+    No code of ours is in the kernel then, so the words have to be in the cell. An answer's cell is
+    run by the grader too, so it gets only a comment.
     """
     if _CHECK.fullmatch(source.strip()):
         return f'if "check" in dir():\n    {source.strip()}\nelse:\n    print("{_RESTARTED}")'
-    if _NEEDS_KIT.search(source) and not source.startswith("%%"):
+    if _RESTARTED in source or _MUST_COME_FIRST.search(source):
+        return source
+    if markers.words(source):
+        comment = f"# Does this cell give a NameError? {_RESTARTED}\n"
+        return comment * _needs_other_cells(markers.stubbed(source)) + source
+    if _NEEDS_KIT.search(source) or _needs_other_cells(source):
         return f'assert "check" in dir(), "{_RESTARTED}"\n\n{source}'
     return source
+
+
+def _needs_other_cells(source: str) -> bool:
+    known = set(vars(builtins))
+    for statement in statements_in(source):
+        if not statement.reads <= known:
+            return True
+        known |= statement.binds
+    return False

@@ -10,7 +10,7 @@ from nbformat import NotebookNode
 from nbgrader import preprocessors
 from nbgrader.nbgraderformat import MetadataValidator, ValidationError
 
-from autograder.authoring.setup_cell import SETUP, guarded, hand_in_cell
+from autograder.authoring.setup_cell import ABOVE_HAND_IN, SETUP, guarded, hand_in_cell
 from autograder.core.config import Assignment
 from autograder.core.course import Course
 from autograder.core.errors import UserError
@@ -247,10 +247,12 @@ def _connect_to_kit(notebook: NotebookNode, assignment: str) -> None:
             if not cell.source:
                 continue
             del cell.metadata["nbgrader"]
-        if cell.cell_type == "code" and not markers.words(cell.source):
+        if cell.cell_type == "code":
             cell.source = guarded(cell.source)
-        cells.append(cell)
-    notebook.cells = [*cells, ours(_HAND_IN, hand_in_cell(assignment))]
+        if cell.source != ABOVE_HAND_IN:
+            cells.append(cell)
+    above = nbformat.v4.new_markdown_cell(ABOVE_HAND_IN, id="kit-above-hand-in")
+    notebook.cells = [*cells, above, ours(_HAND_IN, hand_in_cell(assignment))]
 
 
 def _still_needed(cell: NotebookNode, notebook: NotebookNode, assignment: str) -> str:

@@ -10,9 +10,15 @@ from autograder.commands import assignment_option, course_option
 from autograder.core.course import Course
 from autograder.core.errors import UserError
 from autograder.core.verdict import Status, Verdict
-from autograder.notebooks.identity import declared_id, is_unreadable
-from autograder.selfcheck.saved import HIDDEN_ADDS, check_delivery, find_work, places_of_work
+from autograder.selfcheck.saved import (
+    HIDDEN_ADDS,
+    check_delivery,
+    find_work,
+    places_of_work,
+    preferred_copy,
+)
 from autograder.selfcheck.start import how_to_install
+from autograder.selfcheck.versions import id_problem
 from autograder.selfcheck.written import blank_answers, is_started
 
 _COLOURS = {Status.PASSED: "green", Status.NOT_ATTEMPTED: "yellow"}
@@ -52,12 +58,20 @@ def _place(file: str, searched: Sequence[Path]) -> str:
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path), metavar="[PATH]...")
 @assignment_option
 @course_option
-def command(paths: tuple[Path, ...], assignments: tuple[str, ...], course: Course) -> None:
+@click.option("--is-open", is_flag=True, hidden=True)  # PATH is the notebook whose last cell runs.
+@click.option("--needs-no-id", is_flag=True, hidden=True)  # `release` checks the solutions.
+def command(
+    paths: tuple[Path, ...],
+    assignments: tuple[str, ...],
+    course: Course,
+    is_open: bool,
+    needs_no_id: bool,
+) -> None:
     """Run the public checks on your saved notebooks, read as the grader reads them.
 
     PATH is a notebook, a folder or a zip. Without one, every assignment that you have started is
-    checked. The exit status is 0 only if everything passes and no written answer is blank. There is
-    no sandbox, so check only your own work.
+    checked. The exit status is 0 only if nothing is left to do. There is no sandbox, so check only
+    your own work.
     """
     delivery = find_work(course, paths)
     found = delivery.submissions
@@ -84,15 +98,24 @@ def command(paths: tuple[Path, ...], assignments: tuple[str, ...], course: Cours
             left = ["No answer is saved there. Save your notebook, or give its path."]
             if name in started:
                 left = _left_to_do(verdict, blank_answers(course, name, found[name]))
-        if unreadable := name in started and is_unreadable(found[name].cells):
-            left += ['The grader cannot read STUDENT_ID. Type it in quotes: STUDENT_ID = "27cs001"']
+        if name in started:
+            if not needs_no_id and (problem := id_problem(course, name, found[name].cells)):
+                left.append(problem)
+            if others := ", ".join(rival.file for rival in found[name].rivals):
+                left.append(
+                    f"Other answers are in {others}, which would not be graded. Keep one notebook, "
+                    "or give this command the path of the only file that you will hand in."
+                )
+            if is_open and (other := preferred_copy(course, name, paths[0])):
+                left.append(
+                    f"{other} is in the same folder, and the grader would take it in place of "
+                    "this notebook. Move it out of the folder that you hand in, or delete it."
+                )
         ready &= not left
         if left:
             endings += [f"{name} is not finished: {file or 'no notebook'}"]
             endings += (f"  {line}" for line in left)
         else:
             endings += [f"{name} is ready to hand in: {file}"]
-        if name in started and not unreadable and declared_id(found[name].cells) == "":
-            endings += ["  STUDENT_ID is blank. Type the id with which you answered, and save."]
     click.echo("\n".join([textwrap.fill(HIDDEN_ADDS, 100), "", *endings]))
     sys.exit(0 if ready else 1)

@@ -8,6 +8,16 @@ from autograder.selfcheck.libraries import to_install
 from autograder.selfcheck.start import Pause
 
 
+def show_version(name: str, namespace: dict[str, Any]) -> None:
+    _require_libraries()
+    from autograder.selfcheck.versions import show
+
+    try:
+        show(name, namespace)
+    except UserError as error:
+        raise Pause(str(error)) from None
+
+
 def _require_libraries() -> None:
     if missing := to_install():
         raise Pause(f"Run this in a new cell, then restart the kernel: %pip install {missing}")
@@ -45,7 +55,9 @@ def check(name: str, namespace: dict[str, Any]) -> None:
 def _check(name: str, namespace: dict[str, Any]) -> None:
     from autograder.core.course import Course
     from autograder.selfcheck.display import Report
+    from autograder.selfcheck.errors import RUN_ABOVE
     from autograder.selfcheck.kernel import examine, is_stub
+    from autograder.selfcheck.versions import require_id
 
     if not isinstance(name, str):
         raise UserError(f'Put the name in quotes: check("{getattr(name, "__name__", "name")}").')
@@ -55,6 +67,9 @@ def _check(name: str, namespace: dict[str, Any]) -> None:
         guesses = [f"Did you mean {guess}?" for guess in get_close_matches(name, homes, 1, 0.85)]
         advice = guesses[0] if guesses else "If it is from a new assignment, get the new kit."
         raise UserError(f"There is no exercise called {name!r} in {course.root}. {advice}")
-    if is_stub(namespace.get(name)):
+    if name not in namespace:
+        raise Pause(f"The cell of {name} has not run since the kernel started. {RUN_ABOVE}")
+    if is_stub(namespace[name]):
         raise Pause(f"Your turn: write {name} in the cell above, run it, then run this check.")
+    require_id(course, homes[name], name, namespace)
     Report(name, examine(course, homes[name], name, namespace)).show()

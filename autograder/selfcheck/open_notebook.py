@@ -1,15 +1,17 @@
 """The hand-in check from a notebook's last cell: find that notebook's file, and run the command.
 
-A kernel is not reliably told its notebook's name, which also changes on "Save as". So the file is
-the one in this folder that best matches the functions in the kernel's memory.
+A kernel is not reliably told its notebook's name, and cannot see what is unsaved. So the cell shows
+a random code and waits for a save: the file that then holds the code is this notebook, saved.
 """
 
 import inspect
 import json
 import os
+import secrets
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -19,6 +21,11 @@ from autograder.core.course import Course
 from autograder.core.errors import UserError
 from autograder.intake.recognise import Recogniser
 from autograder.notebooks.reading import read_cells
+
+SECONDS_TO_SAVE = 30
+# JupyterLab and Notebook 7 run the command of such a button. Elsewhere the student saves.
+_PRESS_SAVE = """<button hidden id="{code}" data-commandlinker-command="docmanager:save"></button>
+<script>setTimeout(() => document.getElementById("{code}")?.click(), 300)</script>"""
 
 
 def check_open_notebook(assignment: str, namespace: dict[str, Any]) -> None:
@@ -31,18 +38,41 @@ def check_open_notebook(assignment: str, namespace: dict[str, Any]) -> None:
             path.write_text(json.dumps(notebook), encoding="utf-8")
             _run(course, assignment, path, shown_as="this notebook")
         print("To get the file to hand in: File > Download > Download .ipynb.")
-    elif unsaved := _candidates(course, assignment, namespace):
-        path = min(unsaved, key=lambda path: (len(unsaved[path]), -path.stat().st_mtime))
-        _run(course, assignment, path, shown_as=path.name)
-        if unsaved[path]:
-            raise UserError(
-                f"But {path.name} does not hold the {', '.join(unsaved[path])} that you last ran. "
-                "Run what you have edited, save the notebook, and run this cell again."
-            )
-    elif on_colab:
-        raise UserError("Download this notebook, upload it in the Files pane, and run this again.")
     else:
-        raise UserError(f"Save this notebook in {Path.cwd()}, and run this cell again.")
+        edited = not on_colab and _is_in_editor()
+        path = _wait_for_save() if edited else _best_match(course, assignment, namespace, on_colab)
+        _run(course, assignment, path, shown_as=path.name)
+
+
+def _is_in_editor() -> bool:
+    """An editor says which cell it runs. A program such as nbconvert does not."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return "cellId" in getattr(shell, "parent_header", {}).get("metadata", {})
+
+
+def _wait_for_save() -> Path:
+    from IPython.display import display
+
+    code = f"save-{secrets.token_hex(4)}"
+    words = "Save the notebook now (Ctrl+S, or Cmd+S on a Mac). This check is waiting for that."
+    page = f"<b>{words}</b>{_PRESS_SAVE.format(code=code)}"
+    shown = display({"text/html": page, "text/plain": f"{words} {code}"}, raw=True, display_id=True)
+    deadline, read = time.monotonic() + SECONDS_TO_SAVE, dict[Path, int]()
+    try:
+        while time.monotonic() < deadline:
+            for path in Path.cwd().glob("*.ipynb"):
+                with suppress(OSError, ValueError):  # It may be half written.
+                    if read.get(path) != (stamp := path.stat().st_mtime_ns):
+                        if code in json.dumps(json.loads(path.read_bytes())):
+                            return path
+                        read[path] = stamp
+            time.sleep(0.2)
+    finally:
+        shown.update({"text/plain": ""}, raw=True)
+    raise UserError(
+        f"Nothing was checked, because this notebook was not saved in {Path.cwd()}. Run this cell "
+        "again, and then save. Or save, and run `python -m autograder check PATH` in a terminal."
+    )
 
 
 def _from_colab() -> Any:
@@ -53,8 +83,8 @@ def _from_colab() -> Any:
     return None
 
 
-def _candidates(course: Course, assignment: str, memory: dict[str, Any]) -> dict[Path, list[str]]:
-    """The assignment's notebooks here, each with the functions in memory that it lacks."""
+def _best_match(course: Course, assignment: str, memory: dict[str, Any], on_colab: bool) -> Path:
+    """The newest of the assignment's notebooks here that holds the functions in memory."""
     sources = {}
     for name in course.config.assignments[assignment].exercises:
         with suppress(KeyError, OSError, TypeError):
@@ -66,13 +96,24 @@ def _candidates(course: Course, assignment: str, memory: dict[str, Any]) -> dict
             if assignment in Recogniser(course.config).by_content(cells):
                 text = "".join("".join(cell.source for cell in cells).split())
                 found[path] = [name for name, source in sources.items() if source not in text]
-    return found
+    if not found and on_colab:
+        raise UserError("Download this notebook, upload it in the Files pane, and run this again.")
+    if not found:
+        raise UserError(f"Save this notebook in {Path.cwd()}, and run this cell again.")
+    path = min(found, key=lambda path: (len(found[path]), -path.stat().st_mtime))
+    if found[path]:
+        raise UserError(
+            f"{path.name} does not hold the {', '.join(found[path])} that you last ran. "
+            "Run what you have edited, save the notebook, and run this cell again."
+        )
+    return path
 
 
 def _run(course: Course, assignment: str, path: Path, shown_as: str) -> None:
     """In another Python, so that nothing in this kernel's memory can help the answers."""
+    options = f"--assignment={assignment}", "--is-open"
     with subprocess.Popen(
-        [sys.executable, "-u", "-m", "autograder", "check", f"--assignment={assignment}", path],
+        [sys.executable, "-u", "-m", "autograder", "check", *options, path],
         cwd=course.root,
         env=os.environ | {"PYTHONSAFEPATH": "", "PYTHONIOENCODING": "utf-8"},
         stdin=subprocess.DEVNULL,

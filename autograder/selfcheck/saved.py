@@ -21,6 +21,7 @@ from autograder.selfcheck.advice import about_prerequisites
 from autograder.selfcheck.recording import Recording, recording_path
 from autograder.selfcheck.spawning import spawn
 from autograder.selfcheck.start import BLANK, REPLACED, set_aside_old_checks, zips_in
+from autograder.selfcheck.versions import id_problem
 from autograder.selfcheck.written import blank_answers, is_started
 from autograder.testing.suite import Suites, with_suites
 from autograder.worker.session import Loading, WorkerSession
@@ -43,6 +44,8 @@ def check_saved(
         if is_started(course, name, delivery.submissions[name]):
             blank = blank_answers(course, name, delivery.submissions[name])
             verdicts[name].notes += (f"The written answer to {title} is blank." for title in blank)
+            if problem := id_problem(course, name, delivery.submissions[name].cells):
+                verdicts[name].notes.append(problem)
     return verdicts
 
 
@@ -63,6 +66,16 @@ def find_work(course: Course, paths: Sequence[Path] = ()) -> Delivery:
     delivery = Delivery("you")
     fill(delivery, Search(bundle, Recogniser(course.config)).run(), course.config)
     return delivery
+
+
+def preferred_copy(course: Course, assignment: str, path: Path) -> str | None:
+    """The other notebook that the grader would take, if it were given this one's folder."""
+    beside = sorted(path.parent.glob("*.ipynb"))
+    own = find_work(course, [path]).submissions.get(assignment)
+    taken = find_work(course, beside).submissions.get(assignment) if beside[1:] else own
+    if own and taken and taken.cells != own.cells and is_started(course, assignment, taken):
+        return taken.file
+    return None
 
 
 def check_delivery(

@@ -164,20 +164,15 @@ def start() -> None:
         sys.path[:] = [str(root), *(entry for entry in sys.path if entry != str(root))]
         importlib.invalidate_caches()
     if (ipython := sys.modules.get("IPython")) and (shell := ipython.get_ipython()):
-        _explain_missing_imports(shell, root)
+        _explain_errors(shell, root)
 
 
-def advice(error: BaseException, root: Path) -> str | None:
-    """What to do about an error, if it means that a part of the set-up is missing."""
-    name = (getattr(error, "name", None) or "").partition(".")[0]
-    if isinstance(error, NameError):
-        notebooks = b"".join(path.read_bytes() for path in root.glob(f"{WORK}*/*.ipynb"))
-        imports = rf'("|\\n)(from [\w.]+ )?import ([\w.]+(, | as ))*{re.escape(name)}(\\n|"|,|  #)'
-        if name and re.search(imports.encode(), notebooks):
-            return f"{name} is not imported. Run the cells above, from the top, or import it."
-    elif name in ("autograder", "lessons"):
+def advice(error: ImportError, root: Path) -> str | None:
+    """What to do about a failed import, if it means that a part of the set-up is missing."""
+    name = (error.name or "").partition(".")[0]
+    if name in ("autograder", "lessons"):
         return f"The kit in {root} lacks what this cell imports ({error}). Get the newest kit.zip."
-    elif isinstance(error, ModuleNotFoundError) and error.name == name:
+    if isinstance(error, ModuleNotFoundError) and error.name == name:
         return how_to_install(name, root)
     return None
 
@@ -193,14 +188,22 @@ def how_to_install(module: str, root: Path) -> str | None:
     return f'{module} is missing. Run %pip install -r "{path}" in a cell, then restart the kernel.'
 
 
-def _explain_missing_imports(shell: Any, root: Path) -> None:
+def _explain_errors(shell: Any, root: Path) -> None:
     def show(shell: Any, kind: type, error: BaseException, tb: TracebackType, **_: Any) -> None:
-        if words := advice(error, root):
-            shell.showtraceback((Pause, Pause(words), None))
+        words, hides_traceback = None, True
+        if isinstance(error, ImportError):
+            words = advice(error, root)
         else:
-            shell.showtraceback((kind, error, tb))
+            with suppress(ImportError):  # The checks' libraries may not be installed yet.
+                from autograder.selfcheck.errors import explain
 
-    shell.set_custom_exc((ImportError, NameError), show)
+                words, hides_traceback = explain(error, shell.user_ns, root)
+        if not (words and hides_traceback):
+            shell.showtraceback((kind, error, tb))
+        if words:
+            shell.showtraceback((Pause, Pause(words), None))
+
+    shell.set_custom_exc((ImportError, NameError, NotImplementedError, KeyboardInterrupt), show)
 
 
 if __name__ == "__main__":

@@ -213,7 +213,7 @@ def test_checks_leave_the_kernel_as_it_was(course, kit):
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("sigmod", "Did you mean sigmoid"), (len, "in quotes"), ("sigmoid", "Your turn")],
+    [("sigmod", "Did you mean sigmoid"), (len, "in quotes"), ("sigmoid", "has not run")],
 )
 def test_a_slip_in_calling_check_gets_a_plain_message(name, message):
     with pytest.raises(Pause, match=message):

@@ -10,6 +10,7 @@ import zipfile
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import pytest
 import yaml
 from jupyter_client.manager import start_new_kernel
@@ -17,6 +18,7 @@ from kit_samples import kit_files, unpacked
 
 from autograder.authoring.kit.folder import manifest
 from autograder.authoring.setup_cell import SETUP, guarded, hand_in_cell
+from autograder.core import versions
 from autograder.core.files import write_whole, zipped
 from autograder.core.submission import Cell, Submission
 from autograder.notebooks.reading import read_cells
@@ -26,6 +28,7 @@ from samples import code, notebook, solution
 
 OWN, BLANK = "assignments/01_cells/cells.ipynb", "blank/01_cells/cells.ipynb"
 SIGMOID = "def sigmoid(x):\n    return 0.5 + np.tanh(x / 2) / 2\n"
+TYPED_ID = 'STUDENT_ID = ""', 'STUDENT_ID = "asha"'
 STUB = "def later():\n    raise NotImplementedError()"
 # What the first cell of the notebooks of 2.0.0 does.
 OLD_SETUP = 'import shutil, sys; shutil.unpack_archive("kit.zip", "kit"); sys.path[:0] = ["kit"]'
@@ -54,6 +57,18 @@ def without_written(course, files):
     stubs = {c.grade_id: c for c in read_cells(files[OWN], OWN)}
     written = course.config.assignments["01_cells"].written
     return [stubs[c.grade_id] if c.grade_id in written else c for c in solution(course)]
+
+
+def finished(course):
+    """The solution with an id, and a step on that id's numbers that passes the public checks."""
+    pools = versions.load_pools(course, "01_cells")["hand_trace"]
+    memory = versions.Version(pools, course.config.seeds.public, "asha").numbers()["c_prev"]
+    c_next = np.array(memory) / 2
+    own = dict.fromkeys(["ft", "it", "ot"], [0.5, 0.5]) | {"c_tilde": [0.0, 0.0]}
+    own |= {"c_next": c_next.tolist(), "a_next": (np.tanh(c_next) / 2).tolist()}
+    traced = f"worked = hand_trace\ndef hand_trace():\n    return worked() | {{'own': {own}}}"
+    cells = [c._replace(source=c.source.replace(*TYPED_ID)) for c in solution(course)]
+    return [*cells, code(traced)]
 
 
 @pytest.mark.parametrize("cell", [SETUP, OLD_SETUP], ids=["new", "old"])
@@ -132,6 +147,20 @@ def test_blank_answers_are_named_wherever_the_text_could_have_been(course, files
     assert blank(question._replace(source=f"{question.source}\n\n{mine}"), stub) == rest
 
 
+def test_a_reworded_handout_is_not_taken_for_an_answer(course, files, tmp_path):
+    kit, cells = unpacked(files, tmp_path), without_written(course, files)
+    written = course.config.assignments["01_cells"].written
+    older = [
+        c if c.grade_id in written else c._replace(source=f"Once we said {k}.\n{c.source[:-9]}")
+        for k, c in enumerate(cells)
+    ]
+    titles = blank_answers(kit, "01_cells", Submission("", tuple(older)))
+    assert len(titles) == len(written)
+    headings = [line for cell in cells for line in cell.source.splitlines() if line[:1] == "#"]
+    for title, name in zip(titles, written, strict=True):
+        assert title == name or any(title.split('"')[1] in heading for heading in headings)
+
+
 def test_the_command_finds_the_notebook_beside_the_zip_and_ends_on_what_is_left(
     course, files, tmp_path
 ):
@@ -153,12 +182,36 @@ def test_the_command_leaves_out_untouched_notebooks(course, files, tmp_path):
     config["assignments"]["09_later"] = later | {"preload": ["absent"]}
     write_whole(tmp_path / "grading.yml", yaml.safe_dump(config, sort_keys=False))
     write_whole(tmp_path / "assignments/09_later/later.ipynb", notebook([code(STUB)]))
-    write_whole(kit.starter("01_cells"), notebook(solution(course)))
+    write_whole(kit.starter("01_cells"), notebook(finished(course)))
     status, said = python("-m", "autograder", "check", cwd=tmp_path)
     assert said.startswith("Not started, so not checked: 09_later.")
-    assert (status, said.splitlines()[-2]) == (0, f"01_cells is ready to hand in: {OWN}")
+    assert (status, said.splitlines()[-1]) == (0, f"01_cells is ready to hand in: {OWN}")
     status, said = python("-m", "autograder", "check", "--assignment=09_later", cwd=tmp_path)
     assert (status, said.splitlines()[-1]) == (1, "  absent is not installed.")
+
+
+@pytest.mark.slow
+def test_nothing_is_ready_without_an_id_or_beside_a_copy_that_would_be_graded(
+    course, files, tmp_path
+):
+    own = unpacked(files, tmp_path).starter("01_cells")
+    copy = own.with_name("cells-Copy1.ipynb")
+
+    def ending(*arguments):
+        status, said = python("-m", "autograder", "check", *arguments, cwd=tmp_path)
+        assert (status == 0) == ("is ready to hand in" in said)
+        return status, said.splitlines()[-1]
+
+    own.write_bytes(notebook(solution(course)))
+    status, said = ending()
+    assert status == 1 and "STUDENT_ID is blank" in said
+    own.write_bytes(notebook(finished(course)))
+    copy.write_bytes(notebook([*finished(course), Cell("markdown", "A better answer.")]))
+    status, said = ending()
+    assert status == 1 and "cells-Copy1.ipynb, which would not be graded" in said
+    status, said = ending("--is-open", copy)
+    assert status == 1 and "cells.ipynb is in the same folder" in said
+    assert ending("--is-open", own)[0] == 0
 
 
 def test_a_computer_without_a_tensorflow_is_told_what_to_use(tmp_path, monkeypatch):
@@ -219,7 +272,7 @@ def test_each_layout_works_twice_and_after_a_restart(course, files, tmp_path, la
     else:
         write_whole(home / "kit (1).zip", files["kit.zip"])
     folder, work = work.parent, tmp_path / "browser.json" if layout == "colab" else work
-    work.write_bytes(notebook(solution(course)))
+    work.write_bytes(notebook(finished(course)))
     check, last = guarded('check("sigmoid")'), hand_in_cell("01_cells")
     with kernel_in(folder) as run:
         for _ in range(2):
@@ -234,7 +287,7 @@ def test_each_layout_works_twice_and_after_a_restart(course, files, tmp_path, la
         run(SETUP + (COLAB.format(str(work)) if layout == "colab" else ""))
         name = "this notebook" if layout == "colab" else "cells.ipynb"
         assert f"01_cells is ready to hand in: {name}" in run(last)
-    assert work.read_bytes() == notebook(solution(course))
+    assert work.read_bytes() == notebook(finished(course))
 
 
 @pytest.mark.slow

@@ -97,7 +97,7 @@ def test_the_setup_and_hand_in_cells_are_ours(tmp_path, own, kept):
         cells.insert(1, new_code_cell(own, metadata={"nbgrader": {"grade_id": "setup"}}))
     starter = reads(generate(make_course(tmp_path, cells), "a1").decode(), 4).cells
     assert (starter[1].source, starter[-1].source) == (SETUP, hand_in_cell("a1"))
-    assert len(starter) == len(solution_cells()) + 2 + kept
+    assert len(starter) == len(solution_cells()) + 3 + kept
     assert ("import math" in starter[2].source) == kept
     assert not any("unpack_archive" in cell.source for cell in starter)
 

@@ -14,8 +14,7 @@ from autograder.core.errors import UserError
 from autograder.core.submission import Cell
 from autograder.notebooks.identity import declared_id, is_unreadable
 from autograder.notebooks.reading import read_cells
-from autograder.selfcheck.notebook import Pause
-from autograder.selfcheck.versions import show_version
+from autograder.selfcheck.notebook import Pause, show_version
 from samples import answering, code, small_course
 
 BOTH = ["hand_trace", "quiz_cells"]

@@ -52,7 +52,7 @@ def build(course: Course, assignments: Sequence[str]) -> Files:
         leaks.refuse(course, {"kit.zip": files["kit.zip"]})
         for path, data in files.items():
             write_whole(trial / path, data)
-        chosen = [f"--assignment={name}" for name in assignments]
+        chosen = ["--needs-no-id", *(f"--assignment={name}" for name in assignments)]
         _python(
             ["-m", "autograder", "check", *chosen, *map(course.solution, assignments)],
             trial,
