@@ -39,17 +39,18 @@ def assert_choice(answers, question, right, hints):
         )
 
 
-def assert_drawn(student, quiz, place, keys):
+def assert_drawn(student, quiz, place, keys, also_right=()):
     """Judge the question that this student drew for a place, such as "q1".
 
     `keys` has each question of the pool by name: for each of its letters, a hint or RIGHT.
+    `also_right` lists further choices that earn the marks, each as (name, letter in the pool).
     """
     version = version_of(student, quiz)
     _require_every_key(version.pools.questions[place], keys)
     drawn = version.question(place)
     letter = chosen(getattr(student, quiz)(), place)
     hint = keys[drawn.name][drawn.letters[letter]]
-    if hint is not RIGHT:
+    if hint is not RIGHT and (drawn.name, drawn.letters[letter]) not in also_right:
         quoted = f": “{drawn.choice(letter)}”" if version.student else "."
         # A mistake is named by the pool's letter, so that the class report can count it.
         first = drawn.name == next(iter(version.pools.questions[place]))

@@ -14,3 +14,8 @@ def declared(answer):
         return None
     typed = float(student) if isinstance(student, float) else str(student)
     return typed, str(notebook["EDITION"] or "")
+
+
+def instructions(answer):
+    """The docstring that was handed out with `answer`, if it is still there."""
+    return inspect.getdoc(answer) or ""

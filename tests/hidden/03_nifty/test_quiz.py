@@ -21,10 +21,10 @@ def test_q6(student):
             "d": "At the end of epoch 20, could Keras know that no better epoch was coming?",
         },
         "a-second-best": {
-            "a": "What happens to the count of epochs without a gain when there is a new record "
-            "low?",
+            "a": "What happens to the count of epochs without a gain when there is a new lowest "
+            "loss?",
             "b": "Those are the last weights. What is restore_best_weights for?",
-            "c": "Epoch 15 comes before the patience runs out. What does a new record low change?",
+            "c": "Epoch 15 comes before epoch 18. What does a new lowest loss change?",
             "d": RIGHT,
         },
     }
@@ -36,7 +36,7 @@ def test_q7(student):
     """Question 7: what counts as a leak."""
     keys = {
         "which-leaks": {
-            "a": "On the eve of the first test day, were those 60 closes already known?",
+            "a": "On the day before the first test day, were those 60 closes already known?",
             "b": "Shuffling after the split changes the order. Does any test day get into "
             "training?",
             "c": "A next-day forecast is made each evening. Is that day's close known by then?",

@@ -2,6 +2,7 @@
 
 from autograder.testing import claim
 from toolkit.quiz import RIGHT, assert_drawn
+from toolkit.quiz_probe import instructions
 
 
 @claim("quiz_ner")
@@ -62,4 +63,8 @@ def test_q9(student):
             "d": RIGHT,
         },
     }
-    assert_drawn(student, "quiz_ner", "q9", keys)
+    # Notebooks without this line asked about "a BiLSTM tagger". The student's has two layers, and
+    # its second forward LSTM reads the first backward LSTM's states. So b was right too.
+    says_one_layer = "wording 2" in student.probe(instructions)
+    also_right = () if says_one_layer else [("padding-without-a-mask", "b")]
+    assert_drawn(student, "quiz_ner", "q9", keys, also_right)

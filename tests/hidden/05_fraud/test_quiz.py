@@ -12,7 +12,7 @@ def test_q10(student):
             "a": RIGHT,
             "b": "That would hold in our sample, where one in five is fraud. Use the question's "
             "rate.",
-            "c": "That is the share of frauds that raise an alarm. Turn the question round.",
+            "c": "That is the share of frauds that raise an alarm. Divide by all the alarms.",
             "d": "That is the share of genuine transactions let through. Count both kinds of "
             "alarm among 100,000 transactions.",
         },
@@ -22,7 +22,7 @@ def test_q10(student):
             "raise an alarm.",
             "c": "That is the share of genuine transactions let through. Count both kinds of "
             "alarm among 10,000 transactions.",
-            "d": "That is the share of frauds that raise an alarm. Turn the question round.",
+            "d": "That is the share of frauds that raise an alarm. Divide by all the alarms.",
         },
         "one-in-500": {
             "a": "That is the share of alarms that are fraud. Which share does the question ask "

@@ -5,8 +5,8 @@ quiz_memory:
     q4:
       what-clipping-treats:
         ask: >-
-          You clip a plain RNN's gradient whenever its norm (its length) is over 1. Which trouble
-          does that treat?
+          You clip a plain RNN's gradient whenever its norm (its length) is over 1. Which problem
+          does that reduce?
         a: Vanishing gradients, but not exploding ones
         b: Exploding gradients, but not vanishing ones
         c: Both vanishing and exploding gradients
@@ -32,7 +32,7 @@ quiz_memory:
         ask: For which job can you NOT use a bidirectional layer over the whole sequence?
         a: Tagging each name in a news article that has been published
         b: Rating a finished film review as good or bad
-        c: Filling in a smudged word in the middle of a scanned page
+        c: Filling in an unreadable word in the middle of a scanned page
         d: Showing each word of a live speech as it is spoken
       one-word-changed:
         ask: >-

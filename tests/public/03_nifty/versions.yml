@@ -22,7 +22,8 @@ quiz_nifty:
       a-second-best:
         ask: >-
           With a patience of 10 and `restore_best_weights=True`, the validation loss falls until
-          epoch 8. Its only later record low is at epoch 15. What happens?
+          epoch 8. After that, only epoch 15 has a lower loss than all the epochs before it. What
+          happens?
         a: Training stops after epoch 18, with the weights of epoch 15.
         b: Training stops after epoch 25, with the weights of epoch 25.
         c: Training stops after epoch 18, with the weights of epoch 8.

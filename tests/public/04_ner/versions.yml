@@ -31,8 +31,8 @@ quiz_ner:
     q9:
       padding-without-a-mask:
         ask: >-
-          A trained BiLSTM tagger has NO mask. You add ten more padding ids after a sentence. Can
-          the tag probabilities of its real words change?
+          A trained tagger has exactly ONE bidirectional LSTM layer, and NO mask. You add ten more
+          padding ids after a sentence. Can the tag probabilities of its real words change?
         a: Yes, through the backward LSTM's state
         b: Yes, through the forward LSTM's state
         c: No, because the embedding of id 0 is always a row of zeros
