@@ -50,6 +50,7 @@ class ExerciseResult(BaseModel):
     max_score: float
     status: Status
     mistake: str | None = None
+    mistakes: dict[str, str] = {}  # All that the claims named, with hints. A quiz can have many.
     feedback: str = ""  # summary, the failed checks, hint and example, as one text.
     summary: str = ""
     hint: str = ""

@@ -181,6 +181,8 @@ def explain(
         return result
     result.score = max(0, min(round(points * trial.share, 2), round(points - 0.01, 2)))
     result.mistake, result.hint = _cause(trial, program, raising_line)
+    named = (finding.failure for finding in trial.failures)
+    result.mistakes = {f.mistake: f.hint for f in named if f and f.mistake}
     result.signature = diagnosis.signature(trial)
     first = trial.failures[0]
     if first.claim.public:

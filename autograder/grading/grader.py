@@ -45,6 +45,11 @@ class CourseGrader:
         visibility: Visibility = "hidden",
         mend: bool = True,
     ) -> Verdict:
+        return self.for_notebook(assignment, cells, visibility).grade(cells, only, mend)
+
+    def for_notebook(
+        self, assignment: str, cells: Sequence[Cell], visibility: Visibility = "hidden"
+    ) -> AssignmentGrader:
         special = not self._course.config.assignments[assignment].preload and any(
             cell.kind == "code" and _SPECIAL.search(cell.source) for cell in cells
         )
@@ -61,7 +66,7 @@ class CourseGrader:
         for other in self._references.values():
             if other is not reference:
                 other.rest()
-        return self._graders[assignment, visibility, special].grade(cells, only, mend)
+        return self._graders[assignment, visibility, special]
 
     def _open(self, assignment: str, program: Program) -> Session:
         limits = self._course.config.limits

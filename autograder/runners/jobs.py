@@ -6,11 +6,11 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import psutil
 
@@ -24,6 +24,7 @@ from autograder.grading.snapshot import Files
 from autograder.worker.messages import framed, receive
 from autograder.worker.sandbox import Sandbox
 
+T = TypeVar("T")
 _MEMORY_PER_JOB = 2 << 30
 
 
@@ -35,6 +36,7 @@ class Plan:
     assignments: tuple[str, ...]
     sandbox: Sandbox
     secrets: tuple[str, ...] = ()  # Paths that a locked probe must fail to open.
+    module: str = "autograder.runners.process"  # What does the jobs.
 
 
 class Job(NamedTuple):
@@ -50,7 +52,7 @@ class _GraderProcess:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._process = subprocess.Popen(
             # -P: a student's numpy.py in the working folder must not be imported.
-            [sys.executable, "-P", "-m", "autograder.runners.process"],
+            [sys.executable, "-P", "-m", plan.module],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
@@ -68,7 +70,7 @@ class _GraderProcess:
             self._process.stdin.write(framed(message))
             self._process.stdin.flush()
 
-    def ask(self, job: Job) -> tuple[str, str]:
+    def ask(self, job: tuple[object, ...]) -> tuple[str, str]:
         assert self._process.stdout
         self._send(job)
         if reply := receive(self._process.stdout):
@@ -102,6 +104,13 @@ class ProcessPool:
             process.close()
 
     def grade(self, job: Job) -> Verdict:
+        is_done, text = self.ask(job)
+        if is_done:
+            return Verdict.model_validate_json(text)
+        return failed_verdict(self._plan, job, text)
+
+    def ask(self, job: tuple[object, ...]) -> tuple[bool, str]:
+        """True and the result as JSON, or else False and our fault."""
         for _attempt in range(2):  # A grader that was killed from outside deserves a successor.
             with self._lock:
                 if self._closed:
@@ -117,9 +126,7 @@ class ProcessPool:
                 break
         if kind == "stop":
             raise UserError(text)
-        if kind == "verdict":
-            return Verdict.model_validate_json(text)
-        return failed_verdict(self._plan, job, text)
+        return kind == "done", text
 
 
 def failed_verdict(plan: Plan, job: Job, why: str) -> Verdict:
@@ -154,13 +161,19 @@ def run_locally(
     plan: Plan, jobs: Sequence[Job], slots: int | None = None
 ) -> Generator[tuple[int, Verdict], None, None]:
     """Each job's position and verdict, as it finishes."""
+    return each_locally(plan, jobs, slots, ProcessPool.grade)
+
+
+def each_locally(
+    plan: Plan, jobs: Sequence[Any], slots: int | None, ask: Callable[[ProcessPool, Any], T]
+) -> Generator[tuple[int, T], None, None]:
     slots, cores = slots or default_slots(), _cores()
     # A grader and its worker take turns, which is much quicker on one core than across two. They
     # are pinned only if every core gets a grader, or several runs would crowd onto the same ones.
     pool = ProcessPool(plan, cores if slots == len(cores) <= len(jobs) else ())
     threads = ThreadPoolExecutor(slots)
     try:
-        positions = {threads.submit(pool.grade, job): index for index, job in enumerate(jobs)}
+        positions = {threads.submit(ask, pool, job): index for index, job in enumerate(jobs)}
         for future in as_completed(positions):
             yield positions.pop(future), future.result()
     finally:

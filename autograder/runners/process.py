@@ -12,9 +12,12 @@ import sys
 import tempfile
 import threading
 import traceback
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 from typing import Any, BinaryIO
+
+from pydantic import BaseModel
 
 from autograder.core.course import Course
 from autograder.core.errors import UserError
@@ -24,6 +27,8 @@ from autograder.testing.suite import Suites, with_suites
 from autograder.worker.messages import framed, receive
 from autograder.worker.sandbox import Sandbox
 
+Task = Callable[..., BaseModel]  # It is given the grader, and then the parts of a job.
+
 
 def _listen(inbox: queue.SimpleQueue[Any], root: Path) -> None:
     while message := receive(sys.stdin.buffer):
@@ -32,14 +37,16 @@ def _listen(inbox: queue.SimpleQueue[Any], root: Path) -> None:
     os._exit(0)  # The fork servers see their sockets close, and clean up after their children.
 
 
-def _serve(grader: CourseGrader, inbox: queue.SimpleQueue[Any], replies: BinaryIO) -> None:
+def _serve(
+    grader: CourseGrader, do: Task, inbox: queue.SimpleQueue[Any], replies: BinaryIO
+) -> None:
     gc.freeze()
     gc.set_threshold(20_000)
     while True:
         assignment, cells, *options = inbox.get()
         try:
-            verdict = grader.grade(assignment, [Cell(*cell) for cell in cells], *options)
-            reply = ("verdict", verdict.model_dump_json())
+            result = do(grader, assignment, [Cell(*cell) for cell in cells], *options)
+            reply = ("done", result.model_dump_json())
         except UserError as error:
             reply = ("stop", str(error))
         except Exception:
@@ -48,7 +55,7 @@ def _serve(grader: CourseGrader, inbox: queue.SimpleQueue[Any], replies: BinaryI
         replies.flush()
 
 
-def main() -> None:
+def main(do: Task = CourseGrader.grade) -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # A print in a suite must not land among the replies.
     if not (plan := receive(sys.stdin.buffer)):
@@ -66,7 +73,7 @@ def main() -> None:
         def work(suites: Suites) -> None:
             grader = CourseGrader(course, suites, Sandbox(sandbox), list(map(Path, secrets)))
             with closing(grader):
-                _serve(grader, inbox, replies)
+                _serve(grader, do, inbox, replies)
 
         folders = [course.suite("hidden", a) for a in assignments]
         with_suites(course, folders + [course.suite("public", a) for a in assignments], work)
