@@ -21,14 +21,24 @@ from autograder.platforms.hosting import bundle
     show_default=True,
     help="When students see their scores and hints.",
 )
+@click.option(
+    "--show-code-at-once",
+    is_flag=True,
+    help="Show the code exercises' results on each upload. Quizzes still follow --visibility.",
+)
 @course_option
-def command(assignment: str, out: Path, visibility: str, course: Course) -> None:
+def command(
+    assignment: str, out: Path, visibility: str, show_code_at_once: bool, course: Course
+) -> None:
     """Write the autograder zip for Gradescope."""
     course.select([assignment])
     if out.suffix.lower() != ".zip":
         raise UserError(f"--out must name a .zip file, such as {assignment}.zip.")
-    write_whole(out, bundle.build(course, assignment, visibility))
+    at_once = bundle.code_exercises(course, assignment) if show_code_at_once else []
+    write_whole(out, bundle.build(course, assignment, visibility, at_once))
     spec = course.config.assignments[assignment]
+    if at_once and (later := [name for name in spec.exercises if name not in at_once]):
+        click.echo(f"Shown {visibility.replace('_', ' ')}: {', '.join(later)}. The rest: at once.")
     automatic = sum(exercise.points for exercise in spec.exercises.values())
     click.echo(
         f"Wrote {out}. It holds the solutions, so keep it private.\n"

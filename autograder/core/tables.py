@@ -33,26 +33,32 @@ def read_text(path: Path) -> str:
         ) from None
 
 
-def read_table(path: Path, is_header: Callable[[list[str]], bool], wanted: str) -> Table:
+def read_table(
+    path: Path, is_header: Callable[[list[str]], bool], wanted: str, on_top: bool = False
+) -> Table:
     """The rows under the first one that `is_header` accepts, which also settles the delimiter.
 
     `is_header` sees a row's cells in lower case. `wanted` completes "has no header row with ...".
     Cells are stripped. Title rows, blank rows and repeats of the header are left out.
+    Where `is_header` might accept a row of data, `on_top` allows only narrower rows above it.
     """
     # The empty last line stays a row of its own unless an open quote swallows it.
     lines = [*io.StringIO(read_text(path)), ""]
     tables = []
     for delimiter in DELIMITERS:
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-        table, line = None, 1
+        table, line, widest = None, 1, 0
         with suppress(csv.Error):  # A cell past csv's size limit: an open quote again.
             for row in reader:
                 if row and reader.line_num == len(lines):
                     break
                 cells = [cell.strip() for cell in row]
-                if any(cells) and table is None and is_header([c.casefold() for c in cells]):
-                    table = Table(cells, {})
-                elif any(cells) and table is not None and cells != table.header:
+                width = sum(map(bool, cells))
+                if table is None:
+                    if width > widest and is_header([cell.casefold() for cell in cells]):
+                        table = Table(cells, {})
+                    widest = max(widest, width if on_top and width > 1 else 0)
+                elif width and cells != table.header:
                     table.rows[line] = cells + [""] * (len(table.header) - len(cells))
                 line = reader.line_num + 1
         if table is not None:

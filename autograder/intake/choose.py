@@ -10,6 +10,7 @@ from autograder.intake import times
 from autograder.intake.recognise import words
 from autograder.intake.search import Candidate, Findings
 from autograder.notebooks.reading import code_of
+from autograder.notebooks.scripts import is_script_name
 from autograder.notebooks.slicing import answered, slice_notebook
 
 _CALLED_OLD = re.compile(" (old|older|backup|bak|draft) ")
@@ -127,7 +128,7 @@ class _Picker:
         file = candidate.file
         return {
             "answers more exercises": len(self._answered(candidate.cells)) if differ else 0,
-            "is a notebook, not a script": not candidate.name.lower().endswith(".py"),
+            "is a notebook, not a script": not is_script_name(candidate.name),
             "leaves fewer written answers blank": -sum(
                 cell.source.strip() == _UNWRITTEN for cell in candidate.cells
             ),
@@ -158,7 +159,7 @@ class _Picker:
         note = f"Graded {best.file}, which {reason}. Not graded: {others}."
         self._notes.append(note)
         differs = any(
-            code_of(c.cells) != code_of(best.cells) and not c.name.endswith(".py") for c in tied
+            code_of(c.cells) != code_of(best.cells) and not is_script_name(c.name) for c in tied
         )
         if differs or any(self._answered(c.cells) - answers for c in rivals):
             self._flags.append(note)

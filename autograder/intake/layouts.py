@@ -132,7 +132,7 @@ class Layouts:
             certain = node.is_folder or node.problem or node.suffix == ".ipynb" or node.is_zip
             if certain or (loose and node.suffix in (".pdf", ".html", ".docx", ".rar", ".7z")):
                 bundles.append(Bundle(node.stem, [node], where, stamped=stamped))
-            elif node.suffix == ".py" or _is_notebook(node):
+            elif node.is_script or _is_notebook(node):
                 bundles.append(Bundle(node.stem, [node], where, optional=True))
         return bundles
 
@@ -147,7 +147,7 @@ class Layouts:
             node
             for node in _visible(folder)
             if (node.name == "assignments" or self._is_ours(node.stem))
-            and (node.suffix == ".py" or _holds_work(node))
+            and (node.is_script or _holds_work(node))
         ]
         if any(not n.is_folder or n.name in {"assignments", *self._ids} for n in signs):
             return not _several(filter(self._holds_answers, self._strangers(folder)))
@@ -160,7 +160,7 @@ class Layouts:
 
     def _holds_answers(self, node: Node) -> bool:
         with suppress(UserError):
-            notebooks = (f for f in walk(self._open(node)) if f.suffix in (".ipynb", ".py"))
+            notebooks = (f for f in walk(self._open(node)) if f.suffix == ".ipynb" or f.is_script)
             texts = (decode(file.read(_PEEK_BYTES)) for file in islice(notebooks, MAX_NOTEBOOKS))
             return any(map(self._recogniser.by_remains, texts))
         return True

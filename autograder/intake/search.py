@@ -21,6 +21,8 @@ _EXPORTS = {
     ".docx": "a Word document",
     **dict.fromkeys([".rar", ".7z", ".tar", ".gz", ".tgz"], "an archive other than a zip"),
 }
+_TEXTS = (".txt", ".md", ".qmd", ".rmd")  # Jupytext and Quarto keep notebooks in these.
+_REMAINS_BYTES = 20 * limits.MB  # Of a broken file, searched for what it was meant to be.
 
 
 @dataclass
@@ -59,6 +61,10 @@ class _Spent(UserError):
     """A limit on the whole submission was reached, so the search ends."""
 
 
+def _is_page_or_test(script: Node) -> bool:
+    return script.name.startswith(("test_", "conftest")) or script.head.lstrip().startswith(b"<")
+
+
 class Search:
     """Reads one bundle, within the limits. In the methods, `root` is one of the bundle's nodes."""
 
@@ -84,11 +90,14 @@ class Search:
                 raise
             except UserError as error:
                 self._add(root, node, self._by_path(root, node), problem=str(error))
+            except MemoryError:
+                problem = f"{node.label} is too large for the memory here. Clear its outputs."
+                self._add(root, node, self._by_path(root, node), problem=problem)
 
     def _examine(self, root: Node, node: Node, depth: int) -> None:
         expected = node.suffix == ".ipynb"
         # A locked folder or a lone link may hide the work. A link to some data does not.
-        if not node.head and (node.refused or node is root or node.suffix == ".py"):
+        if not node.head and (node.refused or node is root or node.is_script):
             node.read(1)  # Raises with the reason.
         if starts_like_notebook(node.head):
             self._read(root, node)
@@ -100,24 +109,32 @@ class Search:
             self._spend(root, size=0 if node.disk else node.size)
             with ExitStack() as stack:
                 self._search(root, open_zip(node, stack), depth + 1)
-        elif expected or (node.suffix == ".py" and not node.name.startswith(("test_", "conftest"))):
+        elif expected or (node.is_script and not _is_page_or_test(node)):
             self._read(root, node)
         elif node.suffix in _EXPORTS:
             problem = f"{node.label} is {_EXPORTS[node.suffix]}, not a notebook."
             assignments = self._recogniser.by_name(node.name)
             self._found.exports.append(self._make(root, node, assignments, problem=problem))
+        elif node.suffix in _TEXTS and (answered := self._defined_in(root, node)):
+            problem = f"{node.label} is text with code in it, not a notebook."
+            self._found.exports.append(self._make(root, node, answered, problem=problem))
         else:
             self._note_other(node)
+
+    def _defined_in(self, root: Node, node: Node) -> list[str]:
+        data = node.read(limits.MAX_CODE_BYTES) if node.head else b""
+        self._spend(root, size=len(data))
+        return list(self._recogniser.by_remains(decode(data)))
 
     def _read(self, root: Node, node: Node) -> None:
         check_size(node.size, node.label)
         self._spend(root, size=node.size)
         data = node.read(node.size)
-        script = node.suffix == ".py"
+        script = node.is_script
         try:
             cells, pictured, notes = read_notebook(data, node.label)
         except UserError as error:
-            assignments = list(self._recogniser.by_remains(decode(data)))
+            assignments = list(self._recogniser.by_remains(decode(data[:_REMAINS_BYTES])))
             if assignments or not script:
                 self._add(root, node, assignments or self._by_path(root, node), problem=str(error))
             return

@@ -4,6 +4,7 @@ import io
 import os
 import re
 import stat
+import struct
 import zipfile
 import zlib
 from collections import deque
@@ -17,11 +18,16 @@ from typing import IO
 from autograder.core.errors import UserError
 from autograder.notebooks.limits import MAX_FILES, MAX_FOLDER_DEPTH, MAX_ZIP_INDEX_BYTES, MB
 from autograder.notebooks.reading import starts_like_notebook
+from autograder.notebooks.scripts import is_script_name
 
 _LITTER = {"__MACOSX", "__pycache__", ".git", ".Trash", ".DS_Store", "Thumbs.db", "desktop.ini"}
 _LIBRARIES = {"site-packages", "node_modules", "conda-meta"}
 _ENVIRONMENT = {"bin", "etc", "include", "lib", "lib64", "scripts", "share"}
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OverflowError, RuntimeError)
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, struct.error),
+    *(EOFError, ValueError, OverflowError, RuntimeError),
+)
+_UNICODE_PATH = 0x7075  # The extra field in which 7-Zip and WinRAR repeat a name in UTF-8.
 _ZIPS_OF_OTHER_THINGS = {".npz", ".keras", ".pt", ".pth", ".docx", ".xlsx", ".pptx", ".odt", ".whl"}
 _LINK = "is a link, and links are not followed"
 
@@ -51,7 +57,7 @@ class Node:
     def stem(self) -> str:
         if self.is_folder:
             return self.name
-        return re.sub(r"(?i)(?<=.)(\.ipynb)?\.\w+$", "", self.name)
+        return re.sub(r"(?i)(?<=.)(\.ipynb|\.py)?\.\w+$", "", self.name)
 
     @cached_property
     def head(self) -> bytes:
@@ -66,6 +72,10 @@ class Node:
         if self.head.startswith(b"PK\x03\x04"):
             return self.suffix not in _ZIPS_OF_OTHER_THINGS
         return self.suffix == ".zip" and not starts_like_notebook(self.head)
+
+    @property
+    def is_script(self) -> bool:
+        return not self.is_folder and is_script_name(self.name)
 
     def children(self) -> list["Node"]:
         try:
@@ -164,6 +174,8 @@ def open_zip(node: Node, stack: ExitStack) -> Node:
         archive = stack.enter_context(zipfile.ZipFile(stream))
     except (OSError, *_DAMAGE):
         raise UserError(f"{node.label} is not a readable zip: truncated or damaged.") from None
+    except MemoryError:
+        raise UserError(f"{node.label} is too large for this machine's memory.") from None
     root = _ZipFolder()
     for info in archive.infolist():
         parts = [p for p in re.split(r"[/\\]", _member_name(info)) if p not in ("", ".", "..")]
@@ -184,9 +196,22 @@ def _index_size(stream: IO[bytes]) -> int:
 
 
 def _member_name(info: zipfile.ZipInfo) -> str:
-    """Names are read as UTF-8. macOS leaves out the flag for it, and zipfile then assumes cp437."""
-    stored = info.filename.encode("utf-8" if info.flag_bits & 0x800 else "cp437")
-    return stored.decode("utf-8", "surrogateescape")
+    """The same on every Python: zipfile reads the Unicode path field only from 3.12 on.
+
+    A name without the flag for UTF-8 is in code page 437, except that macOS omits the flag.
+    """
+    if info.flag_bits & 0x800:
+        return info.filename
+    stored, extra = info.orig_filename.encode("cp437"), info.extra
+    while len(extra) >= 4:
+        kind, size = struct.unpack_from("<HH", extra)
+        body, extra = extra[4 : 4 + size], extra[4 + size :]
+        if kind == _UNICODE_PATH and body[1:5] == struct.pack("<L", zlib.crc32(stored)):
+            stored = body[5:] or stored
+    try:
+        return stored.decode()
+    except UnicodeDecodeError:
+        return info.orig_filename
 
 
 def _list_zip(archive: zipfile.ZipFile, folder: _ZipFolder, label: str) -> list[Node]:

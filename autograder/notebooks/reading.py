@@ -16,7 +16,7 @@ from autograder.core.errors import UserError
 from autograder.core.submission import Cell, Pictured
 from autograder.notebooks import limits
 from autograder.notebooks.limits import MB
-from autograder.notebooks.scripts import split_script
+from autograder.notebooks.scripts import is_script_name, split_script
 
 _OTHER_FORMATS = {
     "version https://git-lfs": "a Git LFS pointer (run `git lfs pull` to fetch the file)",
@@ -102,9 +102,9 @@ def _parse(text: str, name: str) -> Notebook:
         stored = _json_cells(text, name)
         cells = list(map(_cell, stored))
         return Notebook(_tidy(cells, name), _pictured(cells, stored), [])
-    if name.lower().endswith(".py") or re.search(r"(?m)^def \w+\(", text):
+    if is_script_name(name) or re.search(r"(?m)^def \w+\(", text):
         _check_amount(len(text), limits.MAX_CODE_BYTES, "code", name)
-        return Notebook(_tidy(split_script(text), name), {}, [])
+        return Notebook(_tidy(split_script(text, name), name), {}, [])
     raise UserError(
         f"{name} is not a notebook: it holds neither a notebook's JSON nor Python code."
     )

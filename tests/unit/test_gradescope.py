@@ -108,6 +108,14 @@ def test_results_follow_the_contract(course, root):
     assert (tests["lstm_forward"]["status"], tests["lstm_forward"]["score"]) == ("passed", 15)
 
 
+def test_code_results_can_show_at_once_while_the_quizzes_stay_hidden(course, root):
+    hand_in(root, "submission", solution(course))
+    at_once = bundle.code_exercises(course, "01_cells")
+    tests = gradescope.grade(root, "01_cells", "after_published", at_once)["tests"]
+    hidden = [test["name"] for test in tests if test["visibility"] != "visible"]
+    assert hidden == ["hand_trace", "quiz_cells"]
+
+
 @pytest.mark.parametrize("name", ["cells.ipynb", "untitled.ipynb", "work.pdf"])
 def test_an_unreadable_file_is_not_a_plain_zero(root, name):
     (root / "submission" / name).write_bytes(b'{"cells": [{"cell_ty')

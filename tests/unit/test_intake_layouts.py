@@ -174,7 +174,7 @@ def test_ids_are_safe_distinct_and_stable(course, tmp_path):
     assert list(found(collect([tmp_path / "b.zip"], course))) == ids
 
 
-@pytest.mark.parametrize(("raw", "student"), [("आशा".encode(), "आशा"), (b"Jos\x82", "Jos\ufffd-")])
+@pytest.mark.parametrize(("raw", "student"), [("आशा".encode(), "आशा"), (b"Jos\x82", "José")])
 def test_zip_names_without_the_utf8_flag(course, tmp_path, raw, student):
     stand_in = "Q" * len(raw)
     data = zipped({f"{stand_in}/a.ipynb": CELLS}).replace(stand_in.encode(), raw)

@@ -26,7 +26,7 @@ MAX_ROWS = 50_000
 _DATE_HEADINGS = (r"(trade|trading|index|historical)? ?date( ?time)?", "timestamp|time|day")
 _INDEX_HEADINGS = ("", "price", "unnamed")
 _CLOSE_HEADINGS = (
-    r"(nifty )?clos(e|ing)( ?(price|value|index value|last))?",
+    r"(nifty )?clos(e|ing)( ?(price|value|index val(ue)?|last))?",
     r"adj(usted)? ?close.*",
     r"price|last( price)?|ltp",
 )

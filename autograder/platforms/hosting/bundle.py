@@ -2,7 +2,7 @@
 
 import json
 import sysconfig
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib import metadata
 from pathlib import Path
 
@@ -11,13 +11,22 @@ from packaging.utils import canonicalize_name
 
 from autograder.core.course import Course
 from autograder.core.files import zipped
+from autograder.core.versions import load_pools
 from autograder.grading import snapshot
 from autograder.platforms.hosting import FILES, gradescope
 
 _SCRIPTS = ("setup.sh", "run_autograder")
 
 
-def build(course: Course, assignment: str, visibility: str) -> bytes:
+def code_exercises(course: Course, assignment: str) -> list[str]:
+    """All but those whose answer could be found by trial: with versions, or with `mend: false`."""
+    versioned = load_pools(course, assignment)
+    exercises = course.config.assignments[assignment].exercises
+    return [name for name, spec in exercises.items() if spec.mend and name not in versioned]
+
+
+def build(course: Course, assignment: str, visibility: str, at_once: Sequence[str] = ()) -> bytes:
+    settings = {"assignment": assignment, "visibility": visibility, "at_once": at_once}
     package = Path(__file__).parents[2]
     files = {f"course/{name}": data for name, data in snapshot.take(course, [assignment]).items()}
     files |= {
@@ -30,7 +39,7 @@ def build(course: Course, assignment: str, visibility: str) -> bytes:
         "python-version": sysconfig.get_python_version(),
         "requirements.txt": "\n".join(_requirements(course, assignment)) + "\n",
         "results.json": json.dumps(gradescope.not_graded(gradescope.DID_NOT_FINISH)),
-        gradescope.SETTINGS: json.dumps({"assignment": assignment, "visibility": visibility}),
+        gradescope.SETTINGS: json.dumps(settings),
     }
     files |= {name: text.encode() for name, text in texts.items()}
     return zipped(files, lambda name: 0o755 if name in _SCRIPTS else 0o600)

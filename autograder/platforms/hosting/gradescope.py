@@ -6,6 +6,7 @@ grade, the result says so where the student and the staff both see it.
 
 import json
 import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -67,8 +68,8 @@ def _memory_kills() -> int:
     return sum(int(count) for text in texts for count in re.findall(r"oom_kill (\d+)", text))
 
 
-def grade(root: Path, assignment: str, visibility: str) -> Results:
-    """Whatever is printed is for the staff alone."""
+def grade(root: Path, assignment: str, visibility: str, at_once: Collection[str] = ()) -> Results:
+    """Whatever is printed is for the staff alone. The exercises `at_once` are always visible."""
     course = Course.load(root / "source/course")
     delivery = find_work(course, [root / "submission"])
     submission = delivery.submissions.get(assignment)
@@ -102,7 +103,8 @@ def grade(root: Path, assignment: str, visibility: str) -> Results:
     lines = [f"Graded {submission.file}.", *delivery.notes, *submission.notes, *verdict.notes]
     if course.config.assignments[assignment].written:
         lines.append("A person marks the written answers, which are not in this score.")
-    return _results(State.GRADED, lines, [_test(n, r, visibility) for n, r in exercises.items()])
+    tests = [_test(n, r, "visible" if n in at_once else visibility) for n, r in exercises.items()]
+    return _results(State.GRADED, lines, tests)
 
 
 def main() -> None:
