@@ -34,6 +34,7 @@ from autograder import check'''
 _RESTARTED = "Run the cells above first, from the top."
 _CHECK = re.compile(r"check\([\"']\w+[\"']\)")
 _NEEDS_KIT = re.compile(r"(?m)^(from|import) (autograder|lessons)\b")
+_OPENS_WITH_DEFINITION = re.compile(r"(#.*\n)*(def |class |@)")
 _MUST_COME_FIRST = re.compile(r"(?m)^(%%|from __future__ )")
 
 # JupyterLab's Run All scrolls to the last cell, wherever it stopped.
@@ -71,7 +72,8 @@ def guarded(source: str) -> str:
         comment = f"# Does this cell give a NameError? {_RESTARTED}\n"
         return comment * _needs_other_cells(markers.stubbed(source)) + source
     if _NEEDS_KIT.search(source) or _needs_other_cells(source):
-        return f'assert "check" in dir(), "{_RESTARTED}"\n\n{source}'
+        gap = "\n" * (3 if _OPENS_WITH_DEFINITION.match(source) else 2)  # As formatters want it.
+        return f'assert "check" in dir(), "{_RESTARTED}"{gap}{source}'
     return source
 
 
