@@ -1,6 +1,8 @@
 """Copy a course: the packaged one for a new instructor, or this year's for the next."""
 
+import re
 import secrets
+from collections.abc import Collection
 from pathlib import Path
 
 from autograder.authoring import settings
@@ -13,6 +15,10 @@ from autograder.core.version import __version__
 from autograder.grading.snapshot import Files
 
 UPSTREAM = "upstream.zip"  # The release's files as they were copied, which `update` merges from.
+CHOSEN = "chosen.txt"  # In that zip, if the course took only some of the release's assignments.
+_BLANK = Path(__file__).parent / "sample/blank.yml.in"
+_OF_ANY_COURSE = ["nbgrader_config.py"]
+_OF_ANY_COURSE += (f"tests/toolkit/{name}.py" for name in ("__init__", "quiz", "quiz_probe"))
 _WORKFLOW = ".github/workflows/grade.yml"
 _SHIPPED = "solutions assignments lessons source_data tests/hidden tests/public tests/toolkit"
 # Only what is listed is copied, since students' work and grades may lie anywhere else.
@@ -36,10 +42,26 @@ def require_full(course: Course) -> None:
         raise UserError(f"{course.root} is a student kit. Run this in the course that made it.")
 
 
-def release_files(workflow: bytes) -> Files:
-    """What this release gives a course, with the packaged seeds."""
-    files = _read(packaged_course(), _SHIPPED, CONFIG_FILE, "nbgrader_config.py")
+def release_files(workflow: bytes, only: Collection[str] | None = None) -> Files:
+    """What this release gives a course, with the packaged seeds. `only` picks assignments."""
+    if only is not None and not only:
+        files = _read(packaged_course(), "", *_OF_ANY_COURSE) | {CONFIG_FILE: _BLANK.read_bytes()}
+    else:
+        files = _read(packaged_course(), _SHIPPED, CONFIG_FILE, "nbgrader_config.py")
+        files = files if only is None else _with_only(files, only)
     return files | {".gitignore": _IGNORED.encode(), _WORKFLOW: workflow}
+
+
+def upstream(files: Files, only: Collection[str] | None) -> bytes:
+    chosen = {} if only is None else {CHOSEN: "".join(f"{name}\n" for name in only).encode()}
+    return zipped(sources(files) | chosen)
+
+
+def _with_only(files: Files, only: Collection[str]) -> Files:
+    unwanted = parse_config(files[CONFIG_FILE]).assignments.keys() - set(only)
+    text = settings.without_assignments(settings.text_of(files[CONFIG_FILE]), unwanted)
+    kept = {name: data for name, data in files.items() if unwanted.isdisjoint(name.split("/"))}
+    return kept | {CONFIG_FILE: text.encode()}
 
 
 def own_files(course: Course) -> Files:
@@ -51,22 +73,40 @@ def sources(files: Files) -> Files:
     return {name: data for name, data in files.items() if not name.startswith("assignments/")}
 
 
-def copy(course: Course, folder: Path, workflow: bytes, next_year: bool) -> list[str]:
-    """Write a copy that has a hidden seed of its own. Returns what its owner should know."""
+def copy(
+    course: Course,
+    folder: Path,
+    workflow: bytes,
+    next_year: bool,
+    only: Collection[str] | None = None,
+) -> list[str]:
+    """Write a copy that has a hidden seed of its own. Returns what its owner should know.
+
+    With `only`, it has just those assignments. With none, it has nothing of this course.
+    """
     require_full(course)
     if folder.exists() and any(entry.name not in (".git", ".venv") for entry in folder.iterdir()):
         raise UserError(f"{folder} is not empty. Choose a new folder, so that nothing is replaced.")
     if any(folder.resolve().is_relative_to(course.root / name) for name in _OWN.split()):
         raise UserError(f"{folder} is among the course's own files. Choose a folder outside it.")
-    text = settings.text_of((course.root / CONFIG_FILE).read_bytes())
     notes = []
-    if course.root == packaged_course().resolve():
-        files = release_files(workflow)
-        files[UPSTREAM] = zipped(sources(files))
-        text = settings.with_value(text, ("version",), __version__)
+    is_blank = only is not None and not only
+    if is_blank or course.root == packaged_course().resolve():
+        files = release_files(workflow, only)
+        files[UPSTREAM] = upstream(files, only)
+        text = settings.with_value(settings.text_of(files[CONFIG_FILE]), ("version",), __version__)
     else:
         files = own_files(course) | _read(course.root, "", UPSTREAM)
+        files = files if only is None else _with_only(files, only)
+        text = settings.text_of(files[CONFIG_FILE])
         notes += _left_behind(course, files, folder)
+    if is_blank:  # A kit's folder, and nbgrader's exchange, tell courses apart by their ids.
+        name = folder.resolve().name
+        slug = re.sub(r"[^A-Za-z0-9_-]+", "-", name).strip("-_") or "my-course"
+        text = settings.with_value(
+            settings.with_value(text, ("course_id",), slug), ("title",), name
+        )
+    course = Course(course.root, parse_config(text.encode()))
     text = settings.with_value(text, ("seeds", "hidden"), 10**14 + secrets.randbelow(9 * 10**14))
     if next_year:
         text = _for_next_year(course, text, notes)

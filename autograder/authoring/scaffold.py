@@ -15,7 +15,7 @@ from autograder.core.locate import CONFIG_FILE
 
 _SAMPLE = Path(__file__).parent / "sample"
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}")  # A cell's id, which holds it, is limited.
-_FOLDERS = ("solutions", "assignments", "tests/hidden", "tests/public")
+FOLDERS = ("solutions", "assignments", "tests/hidden", "tests/public")
 # A file is known to be an assignment's by the id in its path.
 _RESERVED = {
     "assignments",
@@ -35,7 +35,7 @@ def add(course: Course, assignment: str) -> list[Path]:
     copying.require_full(course)
     suffix = assignment.lower().replace("-", "_")  # Names are unique across a course.
     names = {"function": f"smooth_{suffix}", "quiz": f"quiz_{suffix}", "written": f"why_{suffix}"}
-    _refuse_unusable(course, assignment, set(names.values()))
+    refuse_unusable(course, assignment, set(names.values()))
 
     def filled(name: str) -> str:
         template = Template((_SAMPLE / f"{name}.in").read_text(encoding="utf-8"))
@@ -58,7 +58,7 @@ def add(course: Course, assignment: str) -> list[Path]:
     return list(files)
 
 
-def _refuse_unusable(course: Course, assignment: str, names: set[str]) -> None:
+def refuse_unusable(course: Course, assignment: str, names: set[str]) -> None:
     if not _ID.fullmatch(assignment):
         raise UserError(
             f"{assignment!r} cannot be an id. Use up to 40 English letters, digits, _ and -, "
@@ -75,7 +75,7 @@ def _refuse_unusable(course: Course, assignment: str, names: set[str]) -> None:
             owners.append(f"{other}, which has {min(shared)}")
     owners += (
         f"{folder}/{path.name}, which grading.yml does not list"
-        for folder in _FOLDERS
+        for folder in FOLDERS
         for path in (course.root / folder).glob("*")
         if path.name.lower() == wanted
     )

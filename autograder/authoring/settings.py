@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections.abc import Collection
 
 import yaml
 
@@ -39,6 +40,11 @@ def with_value(text: str, keys: tuple[str, ...], value: str | int | None, remark
 def with_assignment(text: str, entry: str) -> str:
     """The text with these lines after the last assignment, indented as the others are."""
     found = _find(text, ("assignments",))
+    if found and not found[1].value:  # A blank course.
+        end = found[1].end_mark.index
+        rest, _, after = text[end:].partition("\n")
+        entry = textwrap.indent(entry.rstrip(), "  ")
+        return f"{text[: found[0].end_mark.index]}:{rest}\n{entry}\n{after}"
     if found is None or not isinstance(found[1], yaml.MappingNode) or found[1].flow_style:
         raise _unusual(("assignments",))
     indent = " " * found[1].value[0][0].start_mark.column
@@ -50,12 +56,24 @@ def with_assignment(text: str, entry: str) -> str:
     return f"{head}\n\n{textwrap.indent(entry.rstrip(), indent)}" + (text[len(head) :] or "\n")
 
 
+def without_assignments(text: str, unwanted: Collection[str]) -> str:
+    found = _find(text, ("assignments",))
+    if found is None or not isinstance(found[1], yaml.MappingNode) or found[1].flow_style:
+        raise _unusual(("assignments",))
+    starts = [key.start_mark.index - key.start_mark.column for key, _ in found[1].value]
+    ends = [*starts[1:], found[1].end_mark.index]
+    for (key, _), start, end in reversed(list(zip(found[1].value, starts, ends, strict=True))):
+        if key.value in unwanted:
+            text = text[:start] + text[end:]
+    return text.rstrip() + "\n"
+
+
 def split_off_own(text: str, *others: str) -> tuple[str, str]:
     """The text before, and from, the assignments at its very end that no other text has."""
     key, assignments = _root(text).value[-1]
     cut = len(text)
-    if key.value == "assignments" and not assignments.flow_style:
-        for name, _ in reversed(assignments.value[1:]):
+    if key.value == "assignments" and assignments.value and not assignments.flow_style:
+        for name, _ in reversed(assignments.value):
             if any(_find(other, ("assignments", name.value)) for other in others):
                 break
             cut = len(text[: name.start_mark.index].rstrip()) + 1

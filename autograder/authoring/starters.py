@@ -17,6 +17,7 @@ from autograder.core.errors import UserError
 from autograder.core.files import write_whole
 from autograder.core.versions import EDITION, ID, load_pools, setting, stamped
 from autograder.notebooks import markers
+from autograder.notebooks.ordered import ANSWER
 from autograder.records import rubric
 
 _PASSES = (
@@ -33,14 +34,19 @@ _SETUP, _HAND_IN = "setup", "hand_in"  # The grade_ids of the cells that we add.
 # In a solution's own setup cell: the lines that found the kit in 1.0.0, and their imports.
 _FINDS_KIT = re.compile(r"""(?m)^(if Path\(["']kit.zip.*(\n +.*)*|sys.path.*["']kit["'].*)""")
 _ITS_IMPORTS = {"import importlib", "import shutil", "import sys", "from pathlib import Path"}
-_HOW_TO_CONVERT = """\
-{where} has nbgrader test cells (cell {cells}). Here tests live outside the notebook. To convert it:
-  1. List each function under `exercises` in grading.yml, with the points of its test cells.
-  2. Move its visible asserts to tests/public/{id}/test_NAME.py and its hidden ones to
-     tests/hidden/{id}/test_NAME.py, in tests that are marked @claim("NAME").
-  3. Replace its test cells with one cell that holds just check("NAME").
-  4. List each written answer under `written`, by its cell's grade_id.
-"Convert an nbgrader notebook" in docs/instructors.md has an example."""
+_HOW_TO_CONVERT = (
+    "{where} has nbgrader test cells (cell {cells}). Here tests live outside the notebook, and "
+    "`autograder import NOTEBOOK --as ID` moves them there."
+)
+# What other tools take out of a handout. Here it would stay in.
+_FOREIGN = re.compile(
+    r"(?m)#+ ?(SOLUTION( NO PROMPT)?|HIDDEN|IGNORE|SEED|(BEGIN|END) (PROMPT|IGNORE|TESTS?"
+    r"|TEST CONFIG|QUESTION))[ \t]*$|^[ \t]*(\*\*SOLUTION:?\*\*|# ?(to_remove|@title Solution)\b"
+    r"|#+ ?(HASHED )?AUTOTEST\b|#+ ?PROMPT:|```otter)"
+)
+_FOREIGN_TAGS = {"solution", "solutions", "answer", "remove-cell", "remove_cell", "remove-input"}
+_TASK = "Make it a plain cell, add an answer cell below it, and list that under `written`."
+_CODE_STUB, _TEXT_STUB = "# YOUR CODE HERE\nraise NotImplementedError()", "YOUR ANSWER HERE"
 
 
 def generate(course: Course, assignment: str) -> bytes:
@@ -56,20 +62,26 @@ def generate(course: Course, assignment: str) -> bytes:
     config = course.config.assignments[assignment]
     _label_new_cells(notebook, config)
     if tests := _assert_cells(notebook, config):
-        raise UserError(_HOW_TO_CONVERT.format(where=where, cells=", ".join(tests), id=assignment))
+        raise UserError(_HOW_TO_CONVERT.format(where=where, cells=", ".join(tests)))
     problems = _marker_problems(notebook) + _mismatches(notebook, config)
     pools = load_pools(course, assignment)
+    problems += _unlisted_files(notebook, config, path)
     problems += _unusable(notebook, config, bool(pools))
     if problems:
         raise UserError(f"{where} cannot be released:\n  " + "\n  ".join(problems))
     _normalise(notebook, config)
+    _add_data_cell(notebook, assignment, config)
     _connect_to_kit(notebook, assignment)
     for cell in notebook.cells:
         cell.source = stamped(cell.source, course.config.seeds.public, pools)
     try:
         MetadataValidator().validate_nb(notebook)
         for step in _PASSES:
+            prompted = [(c, c.source) for c in notebook.cells if markers.PROMPT in c.source]
             notebook, _ = step().preprocess(notebook, {})
+            for cell, source in prompted if step is preprocessors.ClearSolutions else ():
+                stub = _CODE_STUB if cell.cell_type == "code" else _TEXT_STUB
+                cell.source = markers.stubbed(source, stub)
     except (RuntimeError, ValueError, ValidationError) as error:
         raise UserError(f"{where} cannot be released: {str(error).strip()}") from None
     for cell in notebook.cells:
@@ -81,9 +93,18 @@ def generate(course: Course, assignment: str) -> bytes:
     return (nbformat.writes(notebook) + "\n").encode("utf-8")
 
 
+def handout(course: Course, assignment: str) -> dict[Path, bytes]:
+    """The student's notebook, and the data files beside it."""
+    starter = course.starter(assignment)
+    files = {starter: generate(course, assignment)}
+    return files | {starter.parent / name: data for name, data in course.files(assignment)}
+
+
 def refresh(course: Course, assignments: Sequence[str] = ()) -> list[Path]:
     """Rewrite the stale starters among these assignments (default: all), and list them."""
-    fresh = {course.starter(name): generate(course, name) for name in course.select(assignments)}
+    fresh: dict[Path, bytes] = {}
+    for name in course.select(assignments):
+        fresh |= handout(course, name)
     stale = [path for path in fresh if not path.is_file() or path.read_bytes() != fresh[path]]
     for path in stale:
         write_whole(path, fresh[path])
@@ -109,11 +130,21 @@ def _defines(source: str, name: str) -> bool:
     return bool(re.search(rf"(?m)^(?:def|class) +{name}\b", source))
 
 
+def _sets(source: str, name: str) -> bool:
+    """Whether a variable of this name is the cell's answer."""
+    return any(re.search(rf"(?m)^{name} *(:.*)?=(?!=)", lines) for lines in markers.regions(source))
+
+
 def _label_new_cells(notebook: NotebookNode, config: Assignment) -> None:
     """An exercise's two cells are known by what they say, so nobody has to edit metadata."""
-    for cell in notebook.cells:
+    for number, cell in enumerate(notebook.cells, 1):
+        is_answer = bool(markers.words(cell.source))
+        if config.in_order and is_answer and _grade_id(cell) not in config.written:
+            if not (_grade_id(cell) or "").startswith(ANSWER):
+                cell.metadata.setdefault("nbgrader", {})["grade_id"] = f"{ANSWER}cell-{number}"
+            continue
         for name in config.exercises if cell.cell_type == "code" else ():
-            if markers.words(cell.source) and _defines(cell.source, name):
+            if is_answer and (_defines(cell.source, name) or _sets(cell.source, name)):
                 cell.metadata.setdefault("nbgrader", {})["grade_id"] = name
             elif re.fullmatch(rf"check\([\"']{name}[\"']\)", cell.source.strip()):
                 cell.metadata.setdefault("nbgrader", {})["grade_id"] = f"check_{name}"
@@ -123,7 +154,7 @@ def _assert_cells(notebook: NotebookNode, config: Assignment) -> list[str]:
     """The numbers of the cells that test an answer as plain nbgrader does."""
     checks = {f"check_{name}" for name in config.exercises}
     # A lesson may have asserts of its own, so they count only where nothing calls `check`.
-    unchecked = checks.isdisjoint(map(_grade_id, notebook.cells))
+    unchecked = not config.in_order and checks.isdisjoint(map(_grade_id, notebook.cells))
     found = []
     for number, cell in enumerate(notebook.cells, 1):
         flags = cell.metadata.get("nbgrader", {})
@@ -131,7 +162,7 @@ def _assert_cells(notebook: NotebookNode, config: Assignment) -> list[str]:
             continue
         graded = flags.get("grade") and not re.fullmatch(r"check\(.*\)", cell.source.strip())
         asserts = unchecked and re.search(r"(?m)^assert|BEGIN HIDDEN TESTS", cell.source)
-        if _grade_id(cell) not in checks and (graded or asserts):
+        if _grade_id(cell) not in {*checks, *config.written} and (graded or asserts):
             found.append(str(number))
     return found
 
@@ -144,7 +175,38 @@ def _marker_problems(notebook: NotebookNode) -> list[str]:
             problems.append(f"Cell {number} has unpaired markers.")
         elif misspelt := _LIKE_A_MARKER.search(markers.stubbed(cell.source)):
             problems.append(f"Cell {number} has `{misspelt[0].strip()}`, which hides nothing.")
+        elif foreign := _foreign_marker(cell):
+            problems.append(f"Cell {number} has another tool's {foreign}, which hides nothing.")
     return [f"{problem} Put each answer between {_MARKERS}." for problem in problems]
+
+
+def _foreign_marker(cell: NotebookNode) -> str:
+    for found in _FOREIGN.finditer(markers.stubbed(cell.source)):
+        # In text, `# SOLUTION` is a heading.
+        if cell.cell_type != "markdown" or not found[1]:
+            return f"`{found[0].strip()}`"
+    tags = _FOREIGN_TAGS.intersection(cell.metadata.get("tags", ()))
+    return f"tag `{min(tags)}`" if tags and not markers.words(cell.source) else ""
+
+
+def _unlisted_files(notebook: NotebookNode, config: Assignment, solution: Path) -> list[str]:
+    """A file beside the solution may be an answer key, so only listed ones are handed out."""
+    text = "\n".join(cell.source for cell in notebook.cells)
+    paths = (p for p in sorted(solution.parent.rglob("*")) if p.is_file() and p.suffix != ".ipynb")
+    return [
+        f"It names {name}, which students would not get. List it under `files` in grading.yml, "
+        "or delete it if the notebook only writes it."
+        for name in (path.relative_to(solution.parent).as_posix() for path in paths)
+        if name not in config.files and re.search(rf"""["'(](\./)?{re.escape(name)}["') ]""", text)
+    ]
+
+
+def _add_data_cell(notebook: NotebookNode, assignment: str, config: Assignment) -> None:
+    """On Colab the notebook is not in the kit's folder."""
+    if config.files:
+        source = f'import autograder\n\nautograder.copy_files("{assignment}")'
+        first = next((i for i, c in enumerate(notebook.cells) if c.cell_type == "code"), 0)
+        notebook.cells.insert(first, nbformat.v4.new_code_cell(source, id="kit-files"))
 
 
 def _unusable(notebook: NotebookNode, config: Assignment, has_pools: bool) -> list[str]:
@@ -165,12 +227,12 @@ def _unusable(notebook: NotebookNode, config: Assignment, has_pools: bool) -> li
 def _mismatches(notebook: NotebookNode, config: Assignment) -> list[str]:
     wanted = {
         name: ("code", f"that defines {name}, its body between {_MARKERS}")
-        for name in config.exercises
+        for name in (() if config.in_order else config.exercises)
     }
     wanted |= {
         f"check_{name}": ("code", f'that holds just check("{name}")') for name in config.exercises
     }
-    wanted |= dict.fromkeys(config.written, ("markdown", "that holds the model answer"))
+    wanted |= dict.fromkeys(config.written, ("text or code", "that holds the model answer"))
     problems = [
         f"`release` adds a cell that is called {name}. Give yours another name in grading.yml."
         for name in (_SETUP, _HAND_IN)
@@ -180,23 +242,27 @@ def _mismatches(notebook: NotebookNode, config: Assignment) -> list[str]:
         cells = [cell for cell in notebook.cells if _grade_id(cell) == name]
         if len(cells) > 1:
             problems.append(f"{len(cells)} cells have the grade_id {name}. Keep one.")
-        elif not cells or cells[0].cell_type != kind:
+        elif not cells or (kind == "code" and cells[0].cell_type != kind):
             metadata = f', with the cell metadata {{"nbgrader": {{"grade_id": "{name}"}}}}'
-            problems.append(f"Add a {kind} cell {role}{metadata * (kind == 'markdown')}.")
+            problems.append(f"Add a {kind} cell {role}{metadata * (kind != 'code')}.")
+        elif cells[0].metadata.nbgrader.get("task"):
+            problems.append(f"{name} is a task cell. {_TASK}")
         elif name in config.exercises:
             given = markers.stubbed(cells[0].source)
             if not markers.words(cells[0].source):
                 problems.append(f"{name} has no solution region. Put its body between {_MARKERS}.")
-            elif not _defines(given, name):
+            elif not (_defines(given, name) or _sets(cells[0].source, name)):
                 problems.append(
                     f"The cell {name} needs `def {name}(...):` or `class {name}:` "
                     "above its markers."
                 )
     for number, cell in enumerate(notebook.cells, 1):
         name, flags = _grade_id(cell) or "", cell.metadata.get("nbgrader", {})
-        if name in config.exercises or name in config.written:
+        if name in config.exercises or name in config.written or name.startswith(ANSWER):
             continue
-        if markers.words(cell.source) or (
+        if flags.get("task"):
+            problems.append(f"Cell {number} is a task cell, whose points would be lost. {_TASK}")
+        elif markers.words(cell.source) or (
             name not in wanted and any(map(flags.get, ("grade", "solution")))
         ):
             problems.append(
@@ -221,8 +287,8 @@ def _normalise(notebook: NotebookNode, config: Assignment) -> None:
                 stated = rf"\1({points[name]:g} point{'s' * (points[name] != 1)})"
                 above.source = re.sub(r"(?m)^(#+ .*)\([\d.]+ points?\)$", stated, above.source)
             cell.pop("attachments", None)  # They belong to the model answer.
-        if name in points or name in config.exercises:
-            answer = name in config.exercises or name in config.written
+        answer = name in {*config.exercises, *config.written} or (name or "").startswith(ANSWER)
+        if answer or name in points:
             role = {"grade": name in points, "solution": answer, "locked": not answer}
             cell.metadata.nbgrader = {"schema_version": 3, "grade_id": name, **role}
             if name in points:
@@ -237,7 +303,7 @@ def _connect_to_kit(notebook: NotebookNode, assignment: str) -> None:
         metadata = {"nbgrader": role | {"grade_id": name}}
         return nbformat.v4.new_code_cell(source, id=f"kit-{name}", metadata=metadata)
 
-    first = next(i for i, cell in enumerate(notebook.cells) if cell.cell_type == "code")
+    first = next((i for i, cell in enumerate(notebook.cells) if cell.cell_type == "code"), 0)
     cells = []
     for index, cell in enumerate(notebook.cells):
         if index == first:

@@ -21,7 +21,7 @@ from autograder.authoring.merging import Merged, comparable, merge
 from autograder.core.config import load_yaml, parse_config
 from autograder.core.course import Course
 from autograder.core.errors import UserError
-from autograder.core.files import write_whole, zipped
+from autograder.core.files import write_whole
 from autograder.core.locate import CONFIG_FILE, packaged_course
 from autograder.core.version import __version__
 from autograder.grading.snapshot import Files
@@ -45,9 +45,14 @@ def update(course: Course, workflow: bytes) -> list[str]:
             f"{course.root} is the packaged course, which changes with the package. "
             "Run this in a course that `autograder init` made, or pass --course DIR."
         )
-    release = copying.sources(copying.release_files(workflow))
     before = copying.sources(copying.own_files(course))
     base = _base(course)
+    only = base.pop(copying.CHOSEN).decode().split() if copying.CHOSEN in base else None
+    if only != [] and not Course.load(packaged_course()).config.assignments:
+        raise UserError(
+            "Only the engine is installed. This course's fixes are in the full package."
+        )
+    release = copying.sources(copying.release_files(workflow, only))
     merged = _merged(*(_personalised(files, course) for files in (base, before, release)))
     backup = course.root / ".before-update" / f"{datetime.now():%Y-%m-%d-%H%M%S-%f}"
     after = _resolved(course, merged.files, before, release, backup)
@@ -62,7 +67,7 @@ def update(course: Course, workflow: bytes) -> list[str]:
             write_whole(course.root / name, after[name])
         else:
             (course.root / name).unlink()
-    write_whole(course.root / copying.UPSTREAM, zipped(release))
+    write_whole(course.root / copying.UPSTREAM, copying.upstream(release, only))
     if (course.root / CONFLICTS / _OFFERED).is_file():
         _move(course.root / CONFLICTS, backup / CONFLICTS)
 

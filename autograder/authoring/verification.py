@@ -1,5 +1,6 @@
 """Prove a course's suites: solutions pass, stubs and junk earn nothing, mistakes are named."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from autograder.core.course import Course
 from autograder.core.errors import UserError
 from autograder.core.verdict import ExerciseResult, Status, Verdict
 from autograder.grading import snapshot
-from autograder.grading.mistakes import Mistake, load_catalogue
+from autograder.grading.mistakes import Mistake, defining_cell, load_catalogue
 from autograder.notebooks.reading import read_cells
 from autograder.runners.jobs import Job, Plan, run_locally, secrets_of
 from autograder.worker.sandbox import Sandbox
@@ -51,10 +52,14 @@ def _proofs(
     yield Proof("the solution, in public", Job(assignment, solution, (), "public"), _full_marks)
     stubs = read_cells(starter, path.name)
     yield Proof("the stub", Job(assignment, stubs), _no_marks)
-    for junk in _JUNK:
+    # In a notebook that runs in order, an answer may be any code, so there is no place for junk.
+    for junk in () if course.config.assignments[assignment].in_order else _JUNK:
         cells = solution
         for name in exercises:
-            cells = Mistake(body=f"return {junk}").applied_to(cells, name)
+            source = cells[defining_cell(cells, name)].source
+            is_variable = not re.search(rf"(?m)^(def|class) +{name}\b", source)
+            body = f"{name} = {junk}" if is_variable else f"return {junk}"
+            cells = Mistake(body=body).applied_to(cells, name)
         yield Proof(f"`return {junk}`", Job(assignment, cells), _no_marks)
         yield Proof(f"`return {junk}`, in public", Job(assignment, cells, (), "public"), _no_marks)
     for name, mistakes in load_catalogue(course, assignment).items():
@@ -70,7 +75,11 @@ def _proofs(
 
 
 def verify(
-    course: Course, assignments: Sequence[str], sandbox: Sandbox, slots: int | None = None
+    course: Course,
+    assignments: Sequence[str],
+    sandbox: Sandbox,
+    slots: int | None = None,
+    with_kit: bool = True,
 ) -> tuple[list[Proof], list[str]]:
     """What was tried, and what is wrong with the course, including all that stops a release."""
     problems: list[str] = []
@@ -97,7 +106,7 @@ def verify(
         endless = any(r.status is Status.TIMED_OUT for r in verdicts[index].exercises.values())
         if objections and (endless or proof.objection is _full_marks):
             unfit.add(proof.job.assignment)
-    if fit := [name for name in sound if name not in unfit]:
+    if fit := [name for name in sound if with_kit and name not in unfit]:
         try:
             kit.build(course, fit)
         except UserError as error:

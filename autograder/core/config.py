@@ -45,6 +45,14 @@ def _importable(name: str) -> str:
     return name
 
 
+def _inside_the_folder(path: str) -> str:
+    if {"", ".", ".."} & set(path.split("/")) or {"\\", ":"} & set(path):
+        raise ValueError(
+            f"write {path!r} as a path below the notebook's folder, such as data/a.csv"
+        )
+    return path
+
+
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False, strict=True)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False, strict=True)]
 Slug = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]
@@ -85,6 +93,7 @@ class Exercise(_Section):
     cpu_seconds: Positive | None = None
     mend: bool = True  # Whether a wrong answer is searched for slips.
     forbid: tuple[Importable, ...] = ()  # Modules and functions that an answer may not use.
+    answers: tuple[str, ...] | None = None  # With `in_order`: its names, if not just its own.
 
 
 class Assignment(_Section):
@@ -93,12 +102,23 @@ class Assignment(_Section):
     due: Annotated[datetime | None, BeforeValidator(_read_due)] = None
     preload: tuple[str, ...] = ()
     forbid: tuple[Importable, ...] = ()  # For each of its exercises.
-    exercises: dict[Identifier, Exercise] = Field(min_length=1)
+    files: tuple[Annotated[str, AfterValidator(_inside_the_folder)], ...] = ()
+    in_order: bool = False  # Run the notebook from the top, and judge each exercise at its check.
+    before_each_cell: str = ""  # With `in_order`: Python that sets a seed.
+    exercises: dict[Identifier, Exercise] = {}
     written: dict[Identifier, Amount] = {}
 
     @model_validator(mode="after")
     def _prerequisites_make_sense(self) -> Self:
+        if not (self.exercises or self.written):
+            raise ValueError("list at least one name under `exercises` or `written`")
+        if self.before_each_cell and not self.in_order:
+            raise ValueError("before_each_cell needs `in_order: true`")
         for name, exercise in self.exercises.items():
+            if exercise.answers is not None and not self.in_order:
+                raise ValueError(f"exercises.{name}.answers needs `in_order: true`")
+            if exercise.requires and self.in_order:
+                raise ValueError(f"exercises.{name}.requires does not work with `in_order`")
             for missing in set(exercise.requires) - set(self.exercises):
                 raise ValueError(f"exercises.{name}.requires: no exercise here is {missing!r}")
         try:
@@ -129,7 +149,9 @@ class Config(_Section):
     slips: Slips | None = None  # Without it, only the claims decide a score.
     limits: Limits = Limits()
     exchange: str | None = None  # nbgrader's exchange folder, if the course uses one.
-    assignments: dict[Slug, Assignment] = Field(min_length=1)
+    assignments: Annotated[
+        dict[Slug, Assignment], BeforeValidator(lambda given: {} if given is None else given)
+    ]
 
     @model_validator(mode="after")
     def _names_are_unique(self) -> Self:

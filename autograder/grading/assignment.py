@@ -21,8 +21,9 @@ from autograder.grading.slips.search import Mend
 from autograder.grading.slips.syntax import readable
 from autograder.grading.slips.words import tokens
 from autograder.grading.trial import Trial
+from autograder.notebooks.ordered import program_for
 from autograder.notebooks.reading import read_cells
-from autograder.notebooks.slicing import Step, slice_notebook
+from autograder.notebooks.slicing import Step
 from autograder.notebooks.slicing.statements import statements_in
 from autograder.testing.failure import AnswerRaised
 from autograder.testing.suite import Suites
@@ -79,6 +80,8 @@ class AssignmentGrader:
         self, cells: Sequence[Cell], only: Collection[str] = (), mend: bool = True
     ) -> Verdict:
         """Without `mend`, no slips are looked for, and only the claims decide a score."""
+        if self.spec.in_order:
+            return self._grade_in_order(cells, only, mend)
         with ExitStack() as cleanup:
             notebook = _NotebookGrader(self, cells, cleanup)
             for name in self.spec.grading_order():
@@ -95,6 +98,28 @@ class AssignmentGrader:
             flags=list(dict.fromkeys(notebook.flags)),
         )
 
+    def _grade_in_order(self, cells: Sequence[Cell], only: Collection[str], mend: bool) -> Verdict:
+        """One worker runs the notebook, and pauses at each check cell. Edits run in others."""
+        verdict = Verdict(exercises={})
+        with ExitStack() as at_the_end:
+            running = None
+            for name in (name for name in self.spec.exercises if name in only or not only):
+                with ExitStack() as cleanup:
+                    notebook = _NotebookGrader(self, cells, cleanup, name)
+                    if running is None:
+                        limits = self.course.config.limits
+                        running = WorkerSession(self.spawn, notebook._loading, limits)
+                        at_the_end.callback(running.close)
+                    running.go_on_to(notebook._loading)
+                    notebook._sessions[_Changes()] = running
+                    notebook.grade(name)
+                    notebook._sessions.clear()
+                    if mend and self.mends(name):
+                        notebook.mend(name)
+                verdict.exercises |= notebook.results
+                verdict.flags += (flag for flag in notebook.flags if flag not in verdict.flags)
+        return verdict
+
 
 class _Changes(NamedTuple):
     """What is changed in the notebook as it was handed in, in the student's favour."""
@@ -106,11 +131,14 @@ class _Changes(NamedTuple):
 class _NotebookGrader:
     """Grades one notebook, and holds its workers until that is done."""
 
-    def __init__(self, grader: AssignmentGrader, cells: Sequence[Cell], cleanup: ExitStack) -> None:
+    def __init__(
+        self, grader: AssignmentGrader, cells: Sequence[Cell], cleanup: ExitStack, up_to: str = ""
+    ) -> None:
+        """A notebook that runs in order has one of these for each exercise, which is `up_to`."""
         self._grader = grader
         self._cleanup = cleanup
         self._cells = cells
-        self.program = slice_notebook(cells, grader.spec.exercises, grader.starter)
+        self.program = program_for(grader.course, grader.assignment, cells, grader.starter, up_to)
         self.results: dict[str, ExerciseResult] = {}
         self.flags: list[str] = []
         self._loading = Loading(self.program)
@@ -279,7 +307,7 @@ class _NotebookGrader:
                 cell._replace(source=source),
                 *self._cells[number:],
             ]
-            other = _NotebookGrader(grader, cells, self._cleanup)
+            other = _NotebookGrader(grader, cells, self._cleanup, name)
             other.results = dict(self.results)
             after = answer_in(other.program, name, grader.given)
             if after.text.split() == answer.text.split():
@@ -422,6 +450,9 @@ class _NotebookGrader:
         if trial.stopped and trial.stopped.idle:
             self.flags.append(f"{name}: timed out twice while using no CPU.")
         failure = trial.failures[0].failure
+        for step, error in self._loading.errors.items():
+            if (step.cell, step.statement) in self.program.question:
+                return f"Line {step.statement.line} of cell {step.cell} failed. {error}"
         if not isinstance(failure, AnswerRaised):
             return ""
         raised = failure.raised

@@ -68,8 +68,8 @@ _ABOUT_ERRORS = {
     "missing, or has a function's name been reused for a value?",
     "turned off while grading": "Take `input()` out of your function: nobody is there to type.",
     "File too large": "Your code hit the size limit for a file.",
-    "^(Permission|FileNotFound)Error": "While it is graded, your function cannot open the course's "
-    "files, connections or other programs. It should need only its arguments.",
+    "^(Permission|FileNotFound)Error": "While it is graded, your code can open only the files "
+    "that came with the notebook, by the paths that the handout gives.",
 }
 
 
@@ -165,11 +165,12 @@ def explain(
         if trial.stopped and index >= len(trial.findings) - 1:
             status = trial.stopped.status
         worth = round(claim.weight * per_weight, 2)
+        part = finding.failure.share if finding and finding.failure else 0
         checks.append(
             CheckResult(
                 title=claim.title,
                 status=status,
-                score=worth if status is Status.PASSED else 0,
+                score=worth if status is Status.PASSED else round(worth * part, 2),
                 max_score=worth,
                 message=_message(finding, program) if finding else "Not run.",
             )
@@ -179,7 +180,8 @@ def explain(
     )
     if not trial.failures:
         return result
-    result.score = max(0, min(round(points * trial.share, 2), round(points - 0.01, 2)))
+    if trial.share < 1:  # Otherwise only claims without weight failed.
+        result.score = max(0, min(round(points * trial.share, 2), round(points - 0.01, 2)))
     result.mistake, result.hint = _cause(trial, program, raising_line)
     named = (finding.failure for finding in trial.failures)
     result.mistakes = {f.mistake: f.hint for f in named if f and f.mistake}

@@ -11,6 +11,7 @@ from autograder.core.course import Course
 from autograder.core.errors import UserError
 from autograder.core.submission import Cell
 from autograder.notebooks import markers
+from autograder.notebooks.ordered import ANSWER, check_cell
 
 
 class Mistake(BaseModel):
@@ -45,9 +46,20 @@ _CATALOGUE = TypeAdapter(Catalogue)
 
 
 def defining_cell(cells: Sequence[Cell], exercise: str) -> int:
-    for index, cell in enumerate(cells):
-        if cell.kind == "code" and re.search(rf"(?m)^(def|class) +{exercise}\b", cell.source):
-            return index
+    """The cell with its `def` or `class`, or else the last answer cell above its check cell."""
+    code = [(index, cell) for index, cell in enumerate(cells) if cell.kind == "code"]
+    check = check_cell(cells, exercise)
+    defining = [i for i, cell in code if re.search(rf"(?m)^(def|class) +{exercise}\b", cell.source)]
+    if defining and not any((cell.grade_id or "").startswith(ANSWER) for cell in cells):
+        return defining[0]
+    if check is not None:
+        answers = [
+            index
+            for index, (_, source, name) in code
+            if markers.words(source) or name == exercise or (name or "").startswith(ANSWER)
+        ]
+        above = [i for i in answers if i <= check]
+        return max([i for i in above if i in defining] or above, default=check)
     raise UserError(f"The solution notebook does not define {exercise}.")
 
 

@@ -4,7 +4,8 @@ import ast
 import hashlib
 import re
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property, lru_cache
+from dataclasses import replace
+from functools import cache, cached_property, lru_cache, partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -16,6 +17,7 @@ from autograder.grading.mistakes import Catalogue, defining_cell, load_catalogue
 from autograder.grading.slips.answer import answer_in
 from autograder.grading.slips.bench import Bench, Known
 from autograder.grading.slips.words import Words
+from autograder.notebooks.ordered import answers_of, program_for
 from autograder.notebooks.reading import read_cells
 from autograder.notebooks.slicing import Program, slice_notebook
 from autograder.testing.suite import Claim
@@ -63,7 +65,7 @@ def _parameter_names(definition: ast.stmt) -> list[str]:
     if isinstance(definition, ast.ClassDef):
         constructors = (n for n in definition.body if getattr(n, "name", None) == "__init__")
         return [name for n in constructors for name in _parameter_names(n)[1:]] or ["self"]
-    assert isinstance(definition, ast.FunctionDef)
+    assert isinstance(definition, ast.FunctionDef | ast.AsyncFunctionDef)
     return [argument.arg for argument in definition.args.args]
 
 
@@ -81,15 +83,16 @@ class LiveReference:
         self._course = course
         self._assignment = assignment
         self._open_session = open_session
-        self._names = tuple(course.config.assignments[assignment].exercises)
+        self._spec = course.config.assignments[assignment]
         self._session: Session | None = None
         self._running: Program | None = None
+        self._up_to = cache(partial(program_for, course, assignment))
         self._mistaken = cache(self._program_with)
         self._replies: dict[tuple[Call, str | None], Reply | None] = {}
         self._generators: dict[Claim, tuple[np.random.Generator, Any]] = {}
         self._seeds = cache(self._derive)
         self._parameters: dict[str, list[str]] = {}
-        self._answer = cache(lambda exercise: answer_in(self.program, exercise))
+        self._answer = cache(lambda exercise: answer_in(self.program_at(exercise), exercise))
         self._words = cache(lambda exercise: Words.of(self._answer(exercise)))
         self._known = lru_cache(_MOST_REMEMBERED)(self._trace)
 
@@ -100,7 +103,11 @@ class LiveReference:
 
     @cached_property
     def program(self) -> Program:
-        return slice_notebook(self.cells, self._names)
+        return program_for(self._course, self._assignment, self.cells)
+
+    def program_at(self, exercise: str) -> Program:
+        """A notebook that runs in order has another program for each exercise."""
+        return self._up_to(self.cells, (), exercise) if self._spec.in_order else self.program
 
     @cached_property
     def catalogue(self) -> Catalogue:
@@ -114,9 +121,12 @@ class LiveReference:
 
     def parameters(self, exercise: str) -> list[str]:
         if exercise not in self._parameters:
-            tree = ast.parse(self.cells[defining_cell(self.cells, exercise)].source)
-            (definition,) = (n for n in tree.body if getattr(n, "name", None) == exercise)
-            self._parameters[exercise] = _parameter_names(definition)
+            defining_cell(self.cells, exercise)
+            names = answers_of(self._spec, exercise)
+            statements = (step.statement for step in self.program_at(exercise).steps)
+            definitions = [s for s in statements if s.is_definition and s.binds & names]
+            found = (_parameter_names(ast.parse(s.source).body[0]) for s in definitions[::-1])
+            self._parameters[exercise] = next(found, [])  # A variable has none.
         return self._parameters[exercise]
 
     def item_names(self, exercise: str) -> dict[str, list[str]]:
@@ -131,7 +141,7 @@ class LiveReference:
     def _trace(self, call: Call) -> Known | None:
         seconds = _PATIENCE * cpu_seconds(self._course, self._assignment, call.function)
         try:
-            bench = Bench(self._session_with(self.program), seconds)
+            bench = Bench(self._session_with(self.program_at(call.function)), seconds)
             return bench.known(self._answer(call.function), call)
         except Stopped as error:
             raise GraderFault(f"The solution of {call.function} failed: {error}") from None
@@ -169,7 +179,8 @@ class LiveReference:
     def _compute(self, call: Call, mistake: str | None) -> Reply | None:
         seconds = _PATIENCE * cpu_seconds(self._course, self._assignment, call.function)
         try:
-            program = self._mistaken(call.function, mistake) if mistake else self.program
+            name = call.function
+            program = self._mistaken(name, mistake) if mistake else self.program_at(name)
             return self._session_with(program).call(call, seconds)
         except (Stopped, UserError, KeyError) as error:
             if mistake:  # A broken catalogue entry costs a hint, not a grade. `verify` reports it.
@@ -186,7 +197,9 @@ class LiveReference:
 
     def _program_with(self, function: str, mistake: str) -> Program:
         cells = self.catalogue[function][mistake].applied_to(self.cells, function)
-        return slice_notebook(cells, [function])
+        if self._spec.in_order:
+            return program_for(self._course, self._assignment, cells, (), function)
+        return replace(slice_notebook(cells, [function]), files=self.program.files)
 
 
 class FreshSeeds:

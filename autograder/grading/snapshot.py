@@ -46,6 +46,7 @@ def take(course: Course, assignments: Sequence[str]) -> Files:
                 "in a student kit, use `check`."
             )
         paths += (course.solution(assignment), course.starter(assignment))
+        paths += (course.solution(assignment).parent / name for name, _ in course.files(assignment))
         paths += course.suite("hidden", assignment).rglob("*")
         paths += course.suite("public", assignment).rglob("*")
     return {
@@ -88,7 +89,7 @@ def course_digest(course: Course, files: Files, assignment: str) -> str:
         if name != CONFIG_FILE and others.isdisjoint(name.split("/"))
     }
     settings = (
-        config.assignments[assignment].model_dump_json(include={"exercises", "preload", "forbid"}),
+        config.assignments[assignment].model_dump_json(exclude={"title", "due", "written"}),
         config.model_dump_json(include={"seeds", "limits", "slips"}),
     )
     return digest([assignment, *settings, repr(versions()), *own, *own.values()])

@@ -56,7 +56,7 @@ class Trial:
     @property
     def share(self) -> float:
         """The part of the claims' weight that was earned, from 0 to 1."""
-        earned = sum(finding.claim.weight for finding in self.findings if not finding.failure)
+        earned = sum(f.claim.weight * (f.failure.share if f.failure else 1) for f in self.findings)
         return earned / sum(claim.weight for claim in self.claims)
 
     @property

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from autograder.core.config import Config
 from autograder.core.submission import Cell
+from autograder.notebooks.ordered import CHECK
 
 _DEFINED = re.compile(r"def[ \t]+(\w+)")
 _BOUND = re.compile(r"^(\w+)[ \t]*=|import (?:\w+ as )?(\w+)$", re.MULTILINE)
@@ -30,8 +31,13 @@ class Recogniser:
     def by_content(self, cells: tuple[Cell, ...]) -> dict[str, float]:
         """The assignments that a notebook serves, each with the share of its exercises found."""
         text = "\n".join(cell.source for cell in cells)
-        found = self._serves(_DEFINED.findall(text))
-        found = found or self._serves(cell.grade_id or "" for cell in cells)
+        ids = [(cell.grade_id or "").removeprefix("check_") for cell in cells]
+        # One that runs in order is known by its check cells: its own names may be anyone's.
+        checked = self._serves([*CHECK.findall(text), *ids])
+        found = {key: share for key, share in checked.items() if self.assignments[key].in_order}
+        defined = self._serves(_DEFINED.findall(text))
+        found = found or {k: s for k, s in defined.items() if not self.assignments[k].in_order}
+        found = found or self._serves(ids) or defined
         return found or self._serves(a or b for a, b in _BOUND.findall(text))
 
     def by_remains(self, text: str) -> dict[str, float]:
@@ -62,4 +68,7 @@ class Recogniser:
         exercises = {
             key: self.assignments[key].exercises for key in found or filter(hits.get, hits)
         }
-        return {key: len(hits[key] & own.keys()) / len(own) for key, own in exercises.items()}
+        return {
+            key: len(hits[key] & own.keys()) / len(own) if own else 1
+            for key, own in exercises.items()
+        }

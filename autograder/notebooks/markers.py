@@ -5,6 +5,8 @@ import textwrap
 from collections.abc import Callable
 
 BEGIN, END = (f"### {word} SOLUTION" for word in ("BEGIN", "END"))
+PROMPT = "### PROMPT:"  # In a region: the rest of this line is handed out, in place of the stub.
+_PROMPT = re.compile(rf"(?m)^([ \t]*){PROMPT} ?(.*)\n")
 _LINE = r"^(?P<indent>[ \t]*)[^\n]*?(?P<word>BEGIN|END) SOLUTION[^\n]*"
 _MARKER = re.compile(_LINE, re.MULTILINE)
 
@@ -20,13 +22,17 @@ def _pairs(source: str) -> list[tuple[re.Match[str], re.Match[str]]]:
 
 
 def regions(source: str) -> list[str]:
-    """The lines between each pair of markers."""
+    """The lines between each pair of markers, without the prompts."""
+    return [_PROMPT.sub("", lines) for lines in _between(source)]
+
+
+def _between(source: str) -> list[str]:
     return [source[begin.end() + 1 : end.start()] for begin, end in _pairs(source)]
 
 
 def _rewrite(source: str, new: Callable[[str, str], str]) -> str:
     """`new` gets a region's lines and its indent, and returns what replaces it and its markers."""
-    for (begin, end), lines in reversed(list(zip(_pairs(source), regions(source), strict=True))):
+    for (begin, end), lines in reversed(list(zip(_pairs(source), _between(source), strict=True))):
         source = source[: begin.start()] + new(lines, begin["indent"]) + source[end.end() :]
     return source
 
@@ -40,12 +46,19 @@ def replaced(source: str, body: str) -> str:
 
 
 def stubbed(source: str, stub: str = "") -> str:
-    """The cell with `stub` in place of each region."""
-    return _rewrite(source, lambda _lines, indent: textwrap.indent(stub, indent))
+    """The cell with `stub` in place of each region that has no prompt."""
+
+    def handed_out(lines: str, indent: str) -> str:
+        prompts = [(own + text).rstrip() for own, text in _PROMPT.findall(lines)]
+        return "\n".join(prompts) if prompts else textwrap.indent(stub, indent)
+
+    return _rewrite(source, handed_out)
 
 
 def unmarked(source: str, first_line: str = "") -> str:
     """The cell without its markers, and with `first_line` at the top of each region."""
-    return _rewrite(
-        source, lambda lines, indent: (indent + first_line + "\n") * bool(first_line) + lines[:-1]
-    )
+
+    def answer(lines: str, indent: str) -> str:
+        return (indent + first_line + "\n") * bool(first_line) + _PROMPT.sub("", lines)[:-1]
+
+    return _rewrite(source, answer)

@@ -10,15 +10,23 @@ import pytest
 from autograder.testing.answers import assert_unchanged
 from autograder.testing.compare import as_array, assert_close, assert_shape, unpack
 from autograder.testing.failure import Failure
+from autograder.testing.modules import assert_same_gradients, assert_same_module
+from autograder.testing.notebook import any_error_fails, function, in_notebook, variable
 
 __all__ = [
     "Failure",
+    "any_error_fails",
     "as_array",
     "assert_close",
+    "assert_same_gradients",
+    "assert_same_module",
     "assert_shape",
     "assert_unchanged",
     "claim",
+    "function",
+    "in_notebook",
     "unpack",
+    "variable",
 ]
 
 

@@ -71,6 +71,11 @@ class Answers:
         return reply.take()
 
 
+def through(answers: Answers, probe: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """Like `Answers.probe`, for the worker's own probes."""
+    return answers._through(probe, answers._exercise, args, kwargs)
+
+
 def _holds_a_table(reply: Reply) -> bool:
     return TABLE_BYTES in reply.result and any(is_table(leaf) for _, leaf in leaves(reply.value))
 
@@ -92,7 +97,8 @@ class Instance:
     def _call(self, name: str, /, *args: Any, **kwargs: Any) -> Any:
         past = self._past
         self._past = [*past, (name, *deepcopy((args, kwargs)))]
-        return self._ask(args, kwargs | {"_past": past, "_use": (name, True)})
+        result = self._ask(args, kwargs | {"_past": past, "_use": (name, True)})
+        return self if type(result) is Opaque and result.type_name == INSTANCE else result
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         return self._call("__call__", *args, **kwargs)

@@ -20,6 +20,8 @@ class Failure(AssertionError):
         mistake: The id of a known mistake, where the evidence names it outright.
     """
 
+    share = 0.0  # Of the claim's weight that is earned all the same.
+
     def __init__(
         self, message: str, hint: str = "", detail: str = "", mistake: str | None = None
     ) -> None:

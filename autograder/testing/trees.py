@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from autograder.worker.tables import is_table, taken_apart
-from autograder.worker.wire import Opaque, without_labels
+from autograder.worker.wire import TENSOR, Opaque, without_labels
 
 # Loose enough for an answer that works in float32, and far below the effect of any wrong term.
 RTOL = 1e-5
@@ -49,7 +49,7 @@ def argument_name(address: Address, parameters: Sequence[str]) -> str:
     _, which, *rest = address
     if isinstance(which, int):
         which = parameters[which] if which < len(parameters) else f"argument {which + 1}"
-    return which + "".join(f"[{key!r}]" for key in rest)
+    return which + "".join(f"[{key!r}]" for key in rest if key != TENSOR)
 
 
 def close(actual: Any, expected: Any, rtol: float = RTOL, atol: float = ATOL) -> np.ndarray:

@@ -3,7 +3,6 @@
 import builtins
 import contextlib
 import inspect
-import random
 import socket
 import sys
 import types
@@ -82,10 +81,11 @@ def serve(connection: socket.socket) -> None:
             notebook = sys.modules["__main__"] = types.ModuleType("__main__")
             vars(notebook).update(notebook_globals())
             runner = Runner(vars(notebook))
-            runner.graded, replaced = details
+            runner.graded, replaced, in_order, files = details
             runner.stand_ins = {name: _stand_in(name, runner, channel) for name in replaced}
-            random.seed(0)
-            np.random.seed(0)
+            runner.begin(in_order, files)
+            if (in_order or files) and "" not in sys.path:
+                sys.path.insert(0, "")  # For a module beside the notebook.
             reply = Reply()
         elif action == "run":
             reply = runner.run(*details)

@@ -10,16 +10,16 @@ import random
 import re
 import sys
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 
-from autograder.worker import watching  # noqa: F401  A probe, which a locked worker could not load.
+from autograder.worker import beside, learners, watching  # noqa: F401  A locked worker loads no file.
 from autograder.worker.messages import NOTHING, Call, Raised, Reply
-from autograder.worker.wire import Opaque, decode_trusted, encode
+from autograder.worker.wire import TENSOR, Opaque, decode_trusted, encode
 
 MAX_TEXT = 1500  # Characters kept of a student's prints, and of an exception's message.
 INSTANCE = "instance of a class"  # The type names of the Opaques that stand for these two.
@@ -65,8 +65,8 @@ def notebook_globals() -> dict[str, Any]:
 
 
 @contextmanager
-def _without_training() -> Iterator[None]:
-    model = getattr(sys.modules.get("keras"), "Model", None)
+def _without_training(is_allowed: bool) -> Iterator[None]:
+    model = None if is_allowed else getattr(sys.modules.get("keras"), "Model", None)
     if model is not None:
         model.fit = _refuse  # Shadows the inherited method.
     try:
@@ -96,8 +96,24 @@ def use_member(
     name, is_call = _use
     member = getattr(instance, name)
     if is_call:
-        return member(*args, **kwargs)
+        result = member(*args, **kwargs)
+        return Opaque(INSTANCE) if result is instance else result
     return Opaque(METHOD) if callable(member) else member
+
+
+def invoke(names: dict[str, Any], call: Call, args: Any, kwargs: Any) -> Any:
+    """Make a call in a notebook's namespace."""
+    is_beside = call.probe is not None and call.probe[0] == beside.__name__
+    if call.function not in names and not is_beside:
+        raise NameError(f"name {call.function!r} is not defined", name=call.function)
+    answer = names.get(call.function)
+    if TENSOR.encode() in call.arguments:
+        args, kwargs = learners.with_tensors((args, kwargs))
+    with beside.inside(names), learners.seeded():
+        if call.probe:
+            return getattr(import_module(call.probe[0]), call.probe[1])(answer, *args, **kwargs)
+        result = names[call.function](*args, **kwargs)
+    return Opaque(INSTANCE) if isinstance(answer, type) or learners.is_model(result) else result
 
 
 class Runner:
@@ -107,6 +123,17 @@ class Runner:
         self.stand_ins: dict[str, Callable[..., Any]] = {}
         self.own: dict[str, Callable[..., Any]] = {}  # The last callable bound to each graded name.
         self.last_exception: BaseException | None = None
+        self.in_order = False
+
+    def begin(self, in_order: bool, files: Iterable[tuple[str, bytes]]) -> None:
+        """Put the data files in the working folder, which must be a scratch folder."""
+        beside.write(files)
+        random.seed(0)
+        np.random.seed(0)
+        if in_order:
+            # A name may be used again, and a test may replace the built-in `input`.
+            self.in_order, self.graded = True, ()
+            del self.namespace["input"]
 
     def run(self, source: str, cell: int, line: int) -> Reply:
         """Run one top-level statement."""
@@ -121,7 +148,7 @@ class Runner:
             # Unevaluated annotations cannot fail, whatever order the cells are in.
             flags = __future__.annotations.compiler_flag
             code = compile("\n" * (line - 1) + source, file_name, "exec", flags, dont_inherit=True)
-            with _without_training():
+            with _without_training(self.in_order):
                 exec(code, self.namespace)
             return NOTHING
 
@@ -137,18 +164,7 @@ class Runner:
 
     def call(self, call: Call) -> Reply:
         args, kwargs = decode_trusted(call.arguments)
-
-        def execute() -> bytes:
-            if call.function not in self.namespace:
-                raise NameError(f"name {call.function!r} is not defined", name=call.function)
-            answer = self.namespace[call.function]
-            if call.probe is None:
-                result = answer(*args, **kwargs)
-                return encode(Opaque(INSTANCE) if isinstance(answer, type) else result)
-            module, name = call.probe
-            return encode(getattr(import_module(module), name)(answer, *args, **kwargs))
-
-        reply = self._observe(execute)
+        reply = self._observe(lambda: encode(invoke(self.namespace, call, args, kwargs)))
         after = encode((args, kwargs))
         changed = after if after != call.arguments else None
         return Reply(reply.result, reply.raised, changed, reply.printed)

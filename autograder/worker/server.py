@@ -92,7 +92,7 @@ def main() -> None:
         gc.disable()  # Collecting during a large import only wastes time.
         for module in ("numpy.random", "numpy.linalg", *settings["preload"], *settings["extras"]):
             import_module(module)
-        install_probes(settings["probes"], warm=bool(settings["preload"]))
+        install_probes(settings["probes"], warm="tensorflow" in sys.modules)
         sys.path[:] = settings["libraries"]
         gc.freeze()  # A child's collections then leave the shared pages alone.
         gc.enable()

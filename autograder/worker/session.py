@@ -2,12 +2,15 @@
 
 import builtins
 from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager, nullcontext
+from tempfile import TemporaryDirectory
 from typing import Any, Protocol, Self
 
 from autograder.core.config import Limits
 from autograder.core.verdict import Status
 from autograder.notebooks.slicing import Need, Program, Step
 from autograder.worker import sifting
+from autograder.worker.beside import working_in
 from autograder.worker.messages import Call, Raised, Reply
 from autograder.worker.process import Budget, Process, Stopped, garbled
 from autograder.worker.runner import Runner, notebook_globals
@@ -43,7 +46,7 @@ def exception_name(raised: Raised) -> str:
 
 def _run_steps(steps: Collection[Step], run: Callable[[Step], Raised | None]) -> None:
     """Run the steps in order, then again those that came before a name that they read."""
-    waiting: list[Step] = list(steps)
+    waiting = [step for step in steps if step.statement.source]
     while True:
         early: list[Step] = []
         set_later: set[str] = set()
@@ -84,16 +87,31 @@ class WorkerSession:
         self._answer_ask = answer_ask
         self._process: Process | None = None
         self._loaded = False
+        self._steps_run = 0  # If the process has run the start of the program already.
         self._requests = 0
         self._loading_seconds = 0.0
 
     def close(self) -> None:
         if self._process:
             self._process.close()
-        self._process, self._loaded = None, False
+        self._process, self._loaded, self._steps_run = None, False, 0
 
     def switch_to(self, program: Program) -> None:
-        self._loading, self._loaded, self._loading_seconds = Loading(program), False, 0.0
+        self.go_on_to(Loading(program))
+
+    def go_on_to(self, loading: Loading) -> None:
+        """Load another program. If it continues this one, only its further steps will run."""
+        before = self._loading
+        if loading.program.continues(before.program):
+            loading.errors |= before.errors
+            loading.fatal |= before.fatal
+            if self._loaded:
+                self._steps_run = sum(bool(s.statement.source) for s in before.program.steps)
+        else:
+            self._loading_seconds = 0.0
+            if before.program.in_order or before.program.files:
+                self.close()  # It may have changed its files.
+        self._loading, self._loaded = loading, False
 
     def call(self, call: Call, cpu_seconds: float) -> Reply:
         return self._serve(("call", call.function, call.arguments, call.probe), cpu_seconds)
@@ -115,19 +133,25 @@ class WorkerSession:
             # A stalled machine looks like a sleeping answer, and a kill from outside like a crash.
             return attempt()
 
+    @property
+    def _all_loading_seconds(self) -> float:
+        return max(ALL_LOADING_SECONDS, 4 * self._loading.program.cpu_seconds)
+
     def _load(self) -> None:
         """Load the program. If a statement kills the child, note which, for the next attempt."""
-        if self._loading_seconds > ALL_LOADING_SECONDS:
+        if self._loading_seconds > self._all_loading_seconds:
             raise Stopped(
                 Status.TIMED_OUT,
                 "The code outside your functions, which they depend on, "
-                f"hit the time limit of {ALL_LOADING_SECONDS} seconds.",
+                f"hit the time limit of {self._all_loading_seconds:g} seconds.",
             )
         self._process = self._process or self._spawn()
         program = self._loading.program
-        self._request(("begin", program.names, list(self._stand_ins)), Budget(60, 60))
+        if not self._steps_run:
+            setting = program.names, list(self._stand_ins), program.in_order, program.files
+            self._request(("begin", *setting), Budget(60, 60))
         try:
-            _run_steps(program.steps, self._run)
+            _run_steps(program.steps[self._steps_run :], self._run)
             self._loaded = True
         except Stopped:
             self.close()
@@ -136,11 +160,11 @@ class WorkerSession:
         loading, optional = self._loading, step.need is Need.OPTIONAL
         if step in loading.fatal or (optional and loading.optional_seconds > ALL_OPTIONAL_SECONDS):
             return Raised("Exception", "skipped")
-        if self._loading_seconds > ALL_LOADING_SECONDS:
+        if self._loading_seconds > self._all_loading_seconds:
             raise Stopped(Status.TIMED_OUT, "")
         seconds = {
             Need.IMPORT: IMPORT_SECONDS,
-            Need.NEEDED: self._limits.cpu_seconds,
+            Need.NEEDED: max(self._limits.cpu_seconds, loading.program.cpu_seconds),
             Need.OPTIONAL: OPTIONAL_SECONDS,
         }[step.need]
         budget = Budget(seconds, seconds)
@@ -207,6 +231,8 @@ class LocalSession:
 
     def __init__(self, namespace: dict[str, Any]) -> None:
         self.runner = Runner(namespace)
+        self._program: Program | None = None
+        self._scratch: TemporaryDirectory[str] | None = None
 
     @classmethod
     def of(cls, program: Program) -> Self:
@@ -215,20 +241,32 @@ class LocalSession:
         return session
 
     def switch_to(self, program: Program) -> None:
-        self.runner = Runner(notebook_globals())
+        before, self._program, steps = self._program, program, program.steps
+        if before and program.continues(before):
+            steps = steps[sum(bool(step.statement.source) for step in before.steps) :]
+        else:
+            self.runner, self._scratch = Runner(notebook_globals()), None
+            if program.in_order or program.files:
+                self._scratch = TemporaryDirectory(prefix="autograder-", ignore_cleanup_errors=True)
+                with self._at_home():
+                    self.runner.begin(program.in_order, program.files)
         run = self.runner.run
-        _run_steps(
-            program.steps, lambda s: run(s.statement.source, s.cell, s.statement.line).raised
-        )
+        with self._at_home():
+            _run_steps(steps, lambda s: run(s.statement.source, s.cell, s.statement.line).raised)
+
+    def _at_home(self) -> AbstractContextManager[None]:
+        return working_in(self._scratch.name) if self._scratch else nullcontext()
 
     def call(self, call: Call, cpu_seconds: float) -> Reply:
-        reply = self.runner.call(call)
+        with self._at_home():
+            reply = self.runner.call(call)
         if reply.raised and reply.raised.kind == "KeyboardInterrupt":
             raise KeyboardInterrupt
         return reply
 
     def run_edited(self, request: tuple[Any, ...], cpu_seconds: float) -> Reply:
-        return sifting.serve(self.runner, *request)
+        with self._at_home():
+            return sifting.serve(self.runner, *request)
 
     def close(self) -> None:
         pass

@@ -14,7 +14,6 @@ from array import array
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from functools import lru_cache
-from importlib import import_module
 from types import CodeType, FrameType, ModuleType
 from typing import Any
 from zlib import crc32
@@ -22,8 +21,9 @@ from zlib import crc32
 import numpy as np
 
 from autograder.worker.messages import Call, Reply
-from autograder.worker.runner import Runner
-from autograder.worker.wire import decode_trusted, encode
+from autograder.worker.runner import Runner, invoke
+from autograder.worker.tables import is_table, taken_apart
+from autograder.worker.wire import as_numbers, decode_trusted, encode, is_tensor
 
 FILE = "<answer>"
 SEE = "_see_"  # `_see_(3, value)` notes the value of expression 3, and returns it.
@@ -101,8 +101,10 @@ def _parts(value: Any, address: int, found: list[int]) -> None:
             if len(found) < _MOST_PARTS:
                 step = key if type(key) is int else crc32(_content(key))
                 _parts(item, hash((address, step)) & _MASK, found)
+    elif is_table(value):
+        _parts(taken_apart(value), address, found)
     elif hasattr(type(value), "__array__"):
-        _parts(value.tolist() if type(value) is np.ndarray else np.asarray(value), address, found)
+        _parts(value.tolist() if type(value) is np.ndarray else as_numbers(value), address, found)
     else:
         found.append(address)
 
@@ -129,6 +131,8 @@ def fingerprint(value: Any) -> int:
     try:
         if type(value) is np.ndarray or isinstance(value, (str, *_NUMBERS)):
             return _hash_of(value)
+        if is_tensor(value):
+            return _hash_of(as_numbers(value))
         if isinstance(value, list | tuple | dict | set) and 0 < len(value) <= 32:
             return crc32(array("I", outline(value)))
     except Exception:  # Such as a list of symbolic tensors.
@@ -214,12 +218,7 @@ class _Watch:
             sys.settrace(self.on_call)
             try:
                 exec(code, names)
-                answer = names[call.function]
-                if call.probe:
-                    probe = getattr(import_module(call.probe[0]), call.probe[1])
-                    result = probe(answer, *args, **kwargs)
-                else:
-                    result = answer(*args, **kwargs)
+                result = invoke(names, call, args, kwargs)
             finally:
                 sys.settrace(before)
             changed = arguments_too and encode((args, kwargs)) != call.arguments

@@ -3,6 +3,7 @@
 import math
 import numbers
 import struct
+import sys
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -21,6 +22,8 @@ MAX_ITEMS = 2_000_000  # In all of a message's containers: one byte can stand fo
 ITEMS_PER_COLUMN = 400  # What each column of a table counts as, since pandas is slow to build one.
 MAX_DEPTH = 100
 MAX_AXES = 8
+# A suite's PyTorch tensor travels as a dict with these keys, and only a worker rebuilds it.
+TENSOR, NEEDS_GRADIENT = "__tensor__", "__requires_grad__"
 _DTYPES = [np.dtype(code) for code in "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16".split()]  # noqa: SIM905
 
 # Extension types. A tuple, a set or a table travels as a list that starts with its mark.
@@ -69,12 +72,23 @@ def encode_whole(value: Any) -> bytes:
     """Like `encode`, but a TypeError names any object that would arrive as an Opaque."""
 
     def refusing(part: Any) -> Any:
+        if is_tensor(part):
+            return {TENSOR: as_numbers(part), NEEDS_GRADIENT: part.requires_grad}
         plain = _simplify(part)
         if type(plain) is msgpack.ExtType and plain.code == _OPAQUE and type(part) is not Opaque:
             raise TypeError(cannot_cross(plain.data.decode()))
         return plain
 
     return _pack(value, default=refusing)
+
+
+def is_tensor(value: Any) -> bool:
+    """Of PyTorch, which is never imported for this."""
+    return isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ()))
+
+
+def as_numbers(value: Any) -> np.ndarray:
+    return value.numpy(force=True) if is_tensor(value) else np.asarray(value)
 
 
 def without_labels(value: Any) -> Any:
@@ -119,8 +133,8 @@ def _simplify(value: Any) -> Any:
                 return plain(value) if plain is not np.array else _simplify(plain(value))
         if _is_only_an_array(value):
             try:
-                return _simplify(np.asarray(value))
-            except (TypeError, ValueError, NotImplementedError):  # A symbolic tensor has no values.
+                return _simplify(as_numbers(value))
+            except (TypeError, ValueError, RuntimeError):  # A symbolic tensor has no values.
                 pass
     return msgpack.ExtType(_OPAQUE, name.encode(errors="replace"))
 
@@ -130,9 +144,9 @@ def _is_only_an_array(value: Any) -> bool:
     kind = type(value)
     if isinstance(value, np.ndarray):
         return not np.any(getattr(value, "mask", False))
-    is_tensor = hasattr(kind, "numpy") or hasattr(kind, "__dlpack__")
+    has_values = hasattr(kind, "numpy") or hasattr(kind, "__dlpack__")
     is_from_pandas = kind.__module__.startswith("pandas")  # An Index, or a column's values.
-    return hasattr(kind, "__array__") and (is_tensor or is_from_pandas)
+    return hasattr(kind, "__array__") and (has_values or is_from_pandas)
 
 
 @lru_cache(maxsize=1024)

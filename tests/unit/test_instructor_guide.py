@@ -11,13 +11,10 @@ import pytest
 import yaml
 from nbformat.v4 import new_code_cell
 
-from autograder.authoring import scaffold
-from autograder.authoring.verification import verify
 from autograder.core import config
 from autograder.core.course import Course
 from autograder.notebooks import markers
-from autograder.worker.sandbox import best_available
-from samples import run, small_course
+from samples import run
 
 
 @pytest.fixture(scope="module")
@@ -118,32 +115,3 @@ def test_from_init_to_a_graded_attention_assignment(guide, tmp_path):
     follow(snippets(section(guide, "Next year"))[0], root)
     assert not (tmp_path / "next-year/grades").exists()
     assert "08_lookup" in Course.load(tmp_path / "next-year").select()
-
-
-@pytest.mark.slow
-def test_converting_an_nbgrader_notebook(guide, course, tmp_path):
-    asserts, suite = snippets(section(guide, "Convert an nbgrader notebook"))
-    solution, hidden, public, mistakes = scaffold.add(small_course(course, tmp_path), "old")
-    settings = yaml.safe_load((tmp_path / "grading.yml").read_bytes())
-    settings["assignments"]["old"] |= {"exercises": {"squares": {"points": 2}}, "written": {}}
-    (tmp_path / "grading.yml").write_text(yaml.safe_dump(settings), encoding="utf-8")
-    mistakes.write_text("")
-    body = f"    {markers.BEGIN}\n    return [i * i for i in range(1, n + 1)]\n    {markers.END}"
-    answer = {"grade_id": "cell-1a", "solution": True, "grade": False, "locked": False}
-    test = {"grade_id": "cell-2b", "solution": False, "grade": True, "locked": True, "points": 2}
-    notebook = nbformat.v4.new_notebook()
-    notebook.cells = [
-        new_code_cell(f"def squares(n):\n{body}", metadata={"nbgrader": answer}),
-        new_code_cell(asserts, metadata={"nbgrader": test}),
-    ]
-
-    def problems():
-        nbformat.write(notebook, solution)
-        return verify(Course.load(tmp_path), ["old"], best_available(), 1)[1]
-
-    [message] = problems()
-    assert section(guide, re.search(r'"(Convert.*)" in docs', message)[1])
-    notebook.cells[1].source = 'check("squares")'
-    hidden.write_text(suite, encoding="utf-8")
-    public.write_text(suite.replace("(4)", "(2)").replace(", 9, 16", ""), encoding="utf-8")
-    assert problems() == []

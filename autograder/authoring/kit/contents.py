@@ -9,8 +9,11 @@ from pathlib import Path
 
 import jinja2
 import yaml
+from packaging.utils import canonicalize_name
+from packaging.version import Version
 
-from autograder.authoring.starters import generate
+from autograder.authoring.starters import handout
+from autograder.core.config import load_yaml
 from autograder.core.course import Course
 from autograder.core.locate import CONFIG_FILE
 from autograder.grading.snapshot import Files
@@ -22,34 +25,38 @@ _PACKAGE = Path(__file__).parents[2]
 # What students run. The contract "The kit" in pyproject.toml keeps it from importing anything else.
 _ROOMS = ("ci", "core", "grading", "intake", "notebooks", "selfcheck", "testing", "worker")
 _ENTRY_POINTS = ("__init__.py", "cli.py", "commands/__init__.py", "commands/check.py")
-# To run the notebooks and the command, and what any answer may import.
-_ALWAYS = (*NEEDED, "ipython", "jupyterlab", "pandas", "scikit-learn", "scipy")
+_ALWAYS = (*NEEDED, "ipython", "jupyterlab")  # To run the notebooks and the command.
 # Where each build of TensorFlow exists. Intel Macs and Windows on ARM have neither.
 _TENSORFLOW = {
     "tensorflow-cpu": "platform_machine == 'AMD64' or "
     "(platform_machine == 'x86_64' and sys_platform != 'darwin')",
     "tensorflow": "platform_machine == 'aarch64' or platform_machine == 'arm64'",
 }
-_IMPORT = re.compile(r"^\s*(?:import|from) +(\w+)", re.MULTILINE)
+_IMPORT = re.compile(r"^\s*(?:from +([\w.]+) +import|import +([\w., ]+))", re.MULTILINE)
 
 
 def gather(course: Course, assignments: Sequence[str]) -> Files:
     root = course.root
-    notebooks = {_name(course.starter(a), root): generate(course, a) for a in assignments}
+    notebooks = {_name(p, root): d for a in assignments for p, d in handout(course, a).items()}
     lessons = "\n".join(_code(name, data) for name, data in notebooks.items())
     suites = [path for a in assignments for path in _files_in(course.suite("public", a))]
     suites += (*root.glob("tests/conftest.py"), *root.glob("tests/public/*.py"))
     later = {course.starter(a).stem for a in course.config.assignments if a not in assignments}
     own = [path for path in _files_in(root / "lessons") if path.stem not in later]
+    own = own if "lessons" in _imports(notebooks | _read(suites, root)) else []
     lessons = "\n".join([lessons, *(_code(path.name, path.read_bytes()) for path in own)])
-    code = {*suites, *own, *_helpers(root, suites, lessons)}
+    code = {*suites, *own, *_helpers(root, suites, _imports(notebooks | _read(own, root)))}
     code = {path for path in code if not path.is_relative_to(root / "tests/hidden")}
     used = "\n".join([lessons, *(_code(path.name, path.read_bytes()) for path in code)])
 
     files = notebooks | _read([*code, *_data(course, used)], root) | _package()
     files |= _read(_files_in(_HERE / "files"), _HERE / "files")
     files[CONFIG_FILE] = _public_config(course, assignments)
-    files["requirements.txt"] = _requirements(course, assignments, used)
+    for pools in (_name(path, root) for path in suites if path.name == "versions.yml"):
+        files[pools] = _without_comments(pools, files[pools])
+    taught = notebooks | _read([*own, *map(course.solution, assignments)], root)
+    needs = _imports(taught), _imports(_read(code, root))
+    files["requirements.txt"] = _requirements(course, assignments, *needs)
     for template in _files_in(_HERE / "templates"):
         text = jinja2.Template(template.read_text(encoding="utf-8"), keep_trailing_newline=True)
         name = _name(template, _HERE / "templates").removesuffix(".j2").replace("dot-", ".")
@@ -74,16 +81,16 @@ def _files_in(folder: Path) -> list[Path]:
 def _code(name: str, data: bytes) -> str:
     if name.endswith(".ipynb"):
         return "\n".join(cell.source for cell in read_cells(data, name) if cell.kind == "code")
-    return data.decode("utf-8-sig") if name.endswith(".py") else ""
+    return data.decode("utf-8-sig", "replace") if name.endswith(".py") else ""
 
 
-def _helpers(root: Path, suites: Iterable[Path], lessons: str) -> set[Path]:
+def _helpers(root: Path, suites: Iterable[Path], modules: set[str]) -> set[Path]:
     """The course's own modules that the public suites and the lessons import."""
     finder = ModuleFinder([str(root / "tests"), str(root / "source_data")])
     for path in suites:
         if path.suffix == ".py":
             finder.run_script(str(path))
-    for name in _IMPORT.findall(lessons):
+    for name in sorted(filter(None, modules)):
         with suppress(ImportError):  # A library.
             finder.import_hook(name)
     files = (vars(module)["__file__"] for module in finder.modules.values())
@@ -116,26 +123,41 @@ def _data(course: Course, used: str) -> list[Path]:
 
 def _public_config(course: Course, assignments: Sequence[str]) -> bytes:
     unreleased = set(course.config.assignments) - set(assignments)
-    private = {"seeds": {"hidden"}, "exchange": True, "assignments": unreleased}
+    of_each = {a: {"before_each_cell"} for a in assignments} | dict.fromkeys(unreleased, True)
+    private = {"seeds": {"hidden"}, "exchange": True, "assignments": of_each}
     settings = course.config.model_dump(mode="json", exclude=private, exclude_defaults=True)  # type: ignore[arg-type]
     heading = "# The checks read this. The grader has its own copy, so edits change no grade.\n"
     return (heading + yaml.safe_dump(settings, sort_keys=False, allow_unicode=True)).encode()
 
 
-def _requirements(course: Course, assignments: Sequence[str], used: str) -> bytes:
+def _requirements(
+    course: Course, assignments: Sequence[str], of_lessons: set[str], of_suites: set[str]
+) -> bytes:
     """The versions that are installed here, which are those that will grade."""
+    specs = course.config.assignments
     # A shared probe may import a library only for the assignments that preload it.
-    everywhere = {name for spec in course.config.assignments.values() for name in spec.preload}
-    imported = set(_IMPORT.findall(used)) - everywhere - {"autograder"}
-    imported |= {name for a in assignments for name in course.config.assignments[a].preload}
+    modules = of_suites - {name for spec in specs.values() for name in spec.preload}
+    modules |= of_lessons | {n.partition(".")[0] for a in assignments for n in specs[a].preload}
     providers = metadata.packages_distributions()
-    found = (name for module in imported for name in providers.get(module, ()))
-    names = {*_ALWAYS, *(name.lower().replace("_", "-") for name in found)}
+    found = (name for module in modules - {"autograder"} for name in providers.get(module, ()))
     lines: list[str] = []
-    for name in sorted(names):
-        version = metadata.version(name)
+    for name in sorted({*_ALWAYS, *map(canonicalize_name, found)}):
+        version = Version(metadata.version(name)).public  # No index has a build such as +cpu.
         if name in _TENSORFLOW:
             lines += (f"{build}=={version}; {where}" for build, where in _TENSORFLOW.items())
         else:
             lines.append(f"{name}=={version}")
     return "".join(f"{line}\n" for line in dict.fromkeys(lines)).encode()
+
+
+def _imports(files: Files) -> set[str]:
+    """The packages that these notebooks and modules import, at any depth."""
+    text = "\n".join(_code(name, data) for name, data in files.items())
+    lists = (a or b for a, b in _IMPORT.findall(text))
+    return {re.split(r"[. ]", name.strip())[0] for names in lists for name in names.split(",")}
+
+
+def _without_comments(name: str, data: bytes) -> bytes:
+    """An author's comment in a pool may say which choice is right."""
+    pools = load_yaml(data, name, as_text=True)
+    return yaml.safe_dump(pools, sort_keys=False, allow_unicode=True, width=100).encode()

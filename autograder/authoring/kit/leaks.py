@@ -8,9 +8,9 @@ import io
 import json
 import re
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from autograder.core.course import Course
 from autograder.core.errors import UserError
@@ -28,6 +28,7 @@ _SHORTEST_PROSE = 40
 _SHORTEST_SEED = 7
 _COMPUTES = re.compile(r"""\w\([^)]|\w\[|\w=\w|[-+*/@%<>]|["']:""")  # Not a mere list of names.
 _MOST_LISTED = 20
+NOT_SECRET = "not-secret"
 
 
 def refuse(course: Course, files: Files) -> None:
@@ -44,12 +45,37 @@ def scan(course: Course, files: Files) -> Iterator[str]:
     seeds = course.config.seeds
     if seeds.hidden == seeds.public:
         yield "grading.yml: seeds.public is the hidden seed"
-    secrets = dict(_secrets(course))
+    everywhere, own = dict(_secrets(course)), {}
+    for assignment, spec in course.config.assignments.items():
+        if spec.in_order and (path := course.solution(assignment)).is_file():
+            own[assignment] = dict(_whole_answers(path))
     for name, text in _texts(files):
         squeezed = _squeezed(text)
+        secrets = everywhere | next((own[a] for a in name.split("/") if a in own), {})
         yield from (
             f"{name} holds {what}" for secret, what in secrets.items() if secret in squeezed
         )
+
+
+def shown_answers(source: str, texts: Iterable[str]) -> bool:
+    """Whether one of the texts holds a whole solution region of this cell."""
+    return any(secret in _squeezed(text) for text in texts for secret in _regions(source))
+
+
+def _regions(source: str) -> Iterator[str]:
+    wholes = map(_squeezed, markers.regions(source))
+    return (whole for whole in wholes if len(whole) >= _SHORTEST_PROSE)
+
+
+def _whole_answers(solution: Path) -> Iterator[tuple[str, str]]:
+    """For a notebook that runs in order, where a lesson's lines and an answer's are often alike.
+
+    They are looked for in that assignment's files. The cell tag NOT_SECRET lets one through.
+    """
+    for number, cell in enumerate(json.loads(solution.read_bytes())["cells"], 1):
+        if NOT_SECRET not in cell["metadata"].get("tags", ()):
+            what = f"the answer in cell {number} (if that is meant, tag the cell {NOT_SECRET})"
+            yield from ((secret, what) for secret in _regions("".join(cell["source"])))
 
 
 def _squeezed(text: str) -> str:
@@ -75,13 +101,14 @@ def _secrets(course: Course) -> Iterator[tuple[str, str]]:
         yield seed, "the hidden seed"
     for assignment in course.config.assignments:
         for path in sorted(course.suite("hidden", assignment).rglob("*.*")):
-            if path.suffix in (".py", ".yml"):
+            if path.suffix in (".py", ".yml") and path.is_file():
                 where = path.relative_to(course.root).as_posix()
                 yield from _long([path.read_text(encoding="utf-8-sig")], f"a copy of {where}")
         if (path := course.solution(assignment)).is_file():
             cells = read_cells(path.read_bytes(), path.name)
             yield from _mistakes(course, assignment, cells)
-            yield from _answers(course, assignment, cells)
+            if not course.config.assignments[assignment].in_order:
+                yield from _answers(course, assignment, cells)
 
 
 def _answer(cell: Cell) -> list[str]:
@@ -97,7 +124,7 @@ def _answers(course: Course, assignment: str, cells: Sequence[Cell]) -> Iterator
         yield from _code(lines, f"a line of the solution of {name}")
         if len(whole := _squeezed("".join(lines)).removeprefix("return")) >= _SHORTEST_ANSWER:
             yield whole, f"the solution of {name}"
-        if f"def {name}()" in cell.source:
+        if re.search(rf"(?m)^(def {name}\(\)|{name} *=)", cell.source):
             what = f"the hidden test of {name}, which has the answer in it"
             yield from _long(_hidden_tests(course, assignment, name), what)
 

@@ -51,6 +51,16 @@ class Program:
     notes: tuple[str, ...]
     unclear: tuple[Placed, ...] = ()  # Statements that may define more in Jupyter than here.
     fillers: frozenset[Placed] = frozenset()  # Those that run because they may fill an object.
+    files: tuple[tuple[str, bytes], ...] = ()  # Data for the working folder, by path.
+    # The rest is for a notebook that runs from top to bottom: see notebooks/ordered.py.
+    in_order: bool = False
+    question: tuple[Placed, ...] = ()  # What the student wrote for the one graded name.
+    cpu_seconds: float = 0  # For one statement, if it is more than the course's limit.
+
+    def continues(self, earlier: "Program") -> bool:
+        """Whether a process that has run `earlier` need run only the rest of this."""
+        ran = tuple(step for step in earlier.steps if step.statement.source)
+        return self.in_order and earlier.in_order and self.steps[: len(ran)] == ran
 
     def statements_for(self, name: str) -> list[Placed]:
         """The statements that one answer may depend on."""
@@ -95,6 +105,8 @@ class Program:
         Those are later reuses of a name that it reads, such as another answer's own `gate` helper,
         and changes to a library's settings, such as `np.seterr(all="raise")`.
         """
+        if self.in_order:
+            return frozenset()
         placed = [Placed(cell, s) for cell, s, _ in self.steps]
         binding = [(s.is_definition, cell) for cell, s in placed if name in s.binds]
         home = max(binding, default=(False, STARTER))[1]
