@@ -152,7 +152,7 @@ def _read(root: Path, folders: str, *names: str) -> Files:
 
 
 def _left_behind(course: Course, files: Files, folder: Path) -> list[str]:
-    taken = {name.split("/")[0] for name in files} | _LITTER
+    taken = {name.split("/")[0] for name in files} | _LITTER | {"released"}
     left = [
         path.relative_to(course.root).as_posix()
         for path in (*sorted(course.root.iterdir()), *course.root.glob("source_data/real"))

@@ -1,92 +1,30 @@
-"""`autograder data`: swap real data in for what the course ships."""
+"""`autograder data`: the commands are the course's own, in source_data/importers/commands.py."""
 
-from collections.abc import Callable
-from contextlib import nullcontext
-from pathlib import Path
+import sys
+from contextlib import suppress
+from importlib import import_module
 
 import click
 
-from autograder.authoring.data import Imported, downloads
-from autograder.authoring.data.entities import read_entities
-from autograder.authoring.data.prices import download_prices, read_prices
-from autograder.authoring.data.prose import read_prose
-from autograder.authoring.data.spelling import DATE_ORDERS, DECIMAL_MARKS
-from autograder.commands import FILE, course_option
+from autograder.commands import course_option
 from autograder.core.course import Course
 from autograder.core.errors import UserError
-from autograder.core.files import write_whole
+from autograder.core.locate import packaged_course
 
-_out_option = click.option(
-    "--out",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="The file to write. Default: the one in source_data/real/ that the notebook reads.",
-)
+_COMMANDS = "source_data/importers/commands.py"
 
 
-@click.group()
-def command() -> None:
+@click.command(context_settings={"ignore_unknown_options": True}, add_help_option=False)
+@click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
+@course_option
+def command(arguments: tuple[str, ...], course: Course) -> None:
     """Import real data for the notebooks."""
-
-
-@command.command()
-@click.argument("file", type=FILE, required=False)
-@_out_option
-@click.option(
-    "--date-order", type=click.Choice(DATE_ORDERS), help="How to read a date like 01/02/2024."
-)
-@click.option(
-    "--decimal", type=click.Choice(list(DECIMAL_MARKS)), help="How to read a number like 1,234."
-)
-@course_option
-def nifty(
-    file: Path | None, out: Path | None, date_order: str | None, decimal: str | None, course: Course
-) -> None:
-    """Import daily Nifty 50 closes from FILE, or download 2015 to 2024 through yfinance."""
-    imported = read_prices(file, date_order, decimal) if file else download_prices()
-    _save(imported, file, out or course.root / "source_data/real/nifty.csv")
-
-
-@command.command()
-@click.argument("file", type=FILE, required=False)
-@_out_option
-@click.option("--hinglish", is_flag=True, help="Replace the Hinglish set, not the news.")
-@click.option("--hindi", is_flag=True, help="Add a Hindi set. Without FILE, download HiNER.")
-@course_option
-def ner(file: Path | None, out: Path | None, hinglish: bool, hindi: bool, course: Course) -> None:
-    """Import sentences with tagged names from FILE: CoNLL columns or CSV."""
-    if hinglish and hindi:
-        raise click.UsageError("Choose one of --hinglish and --hindi.")
-    if not file and not hindi:
-        raise click.UsageError("Name a FILE to import, or pass --hindi to download a corpus.")
-    name = "hindi.conll" if hindi else "hinglish.conll" if hinglish else "news.conll"
-    imported = _read(read_entities, file, downloads.HINDI)
-    _save(imported, file, out or course.root / "source_data/real" / name)
-
-
-@command.command()
-@click.argument("file", type=FILE, required=False)
-@_out_option
-@course_option
-def text(file: Path | None, out: Path | None, course: Course) -> None:
-    """Import plain text from FILE, or download Tagore's The Home and the World."""
-    imported = _read(read_prose, file, downloads.NOVEL)
-    _save(imported, file, out or course.root / "source_data/real/text.txt")
-
-
-def _read(
-    reader: Callable[[Path], Imported], file: Path | None, download: downloads.Download
-) -> Imported:
-    """Read the file, or else the download. The download's terms are shown however it came."""
-    with nullcontext(file) if file else downloads.fetched(download) as path:
-        if download.is_at(path):
-            click.echo(download.terms)
-        return reader(path)
-
-
-def _save(imported: Imported, source: Path | None, out: Path) -> None:
-    if source and out.exists() and out.samefile(source):
-        raise UserError(f"That would overwrite {source} itself. Move it, or pass another --out.")
-    write_whole(out, imported.text)
-    for note in imported.notes:
-        click.echo(note)
-    click.echo(f"Wrote {imported.summary} to {out}")
+    homes = [course.root]
+    with suppress(UserError):  # A course that an earlier release made has no importers of its own.
+        homes.append(packaged_course())
+    if not (home := next((home for home in homes if (home / _COMMANDS).is_file()), None)):
+        raise UserError(f"This course has no data importers. They would be in {_COMMANDS}.")
+    sys.path.insert(0, str(home / "source_data"))
+    group = import_module("importers.commands").command
+    with group.make_context("autograder data", list(arguments), obj=course) as context:
+        group.invoke(context)

@@ -6,6 +6,7 @@ from autograder.authoring import kit
 from autograder.authoring.kit import folder
 from autograder.authoring.starters import refresh
 from autograder.commands import FOLDER, assignment_option, course_option
+from autograder.core import pools
 from autograder.core.course import Course
 
 
@@ -24,6 +25,8 @@ def command(out: Path, assignments: tuple[str, ...], course: Course) -> None:
     files = kit.build(course, chosen)
     notes = folder.write(out, files, course)
     notes += (f"Regenerated {path}." for path in refresh(course, chosen))
+    for name in chosen:
+        pools.remember(course, name)
     for note in notes:
         click.echo(note)
     click.echo(

@@ -18,6 +18,7 @@ from pathlib import Path
 from autograder.core.course import Course
 from autograder.core.errors import UserError
 from autograder.core.locate import CONFIG_FILE
+from autograder.core.pools import refuse_unsafe_edits
 from autograder.core.submission import Cell
 from autograder.notebooks.reading import code_of, read_cells
 
@@ -45,6 +46,7 @@ def take(course: Course, assignments: Sequence[str]) -> Files:
                 f"{course.solution(assignment)} is missing. Grading needs the full course; "
                 "in a student kit, use `check`."
             )
+        refuse_unsafe_edits(course, assignment)
         paths += (course.solution(assignment), course.starter(assignment))
         paths += (course.solution(assignment).parent / name for name, _ in course.files(assignment))
         paths += course.suite("hidden", assignment).rglob("*")

@@ -9,9 +9,9 @@ from autograder.core.submission import Cell, Delivery, Submission, When
 from autograder.intake import times
 from autograder.intake.recognise import words
 from autograder.intake.search import Candidate, Findings
+from autograder.notebooks.ordered import attempted, graded_code
 from autograder.notebooks.reading import code_of
 from autograder.notebooks.scripts import is_script_name
-from autograder.notebooks.slicing import answered, slice_notebook
 
 _CALLED_OLD = re.compile(" (old|older|backup|bak|draft) ")
 _UNWRITTEN = "YOUR ANSWER HERE"  # What nbgrader leaves in place of a written answer.
@@ -107,9 +107,8 @@ class _Picker:
 
     def _answers(self, cells: tuple[Cell, ...]) -> list[str]:
         """The code that grading runs, and the text that a TA may mark."""
-        steps = slice_notebook(cells, list(self._assignment.exercises)).steps
         prose = (c for c in cells if c.kind == "markdown" or c.grade_id in self._assignment.written)
-        texts = [*(step.statement.source for step in steps), *(cell.source for cell in prose)]
+        texts = [*graded_code(self._assignment, cells), *(cell.source for cell in prose)]
         return list(filter(None, map(str.strip, texts)))
 
     def _best(self, pool: list[Candidate]) -> Candidate:
@@ -170,7 +169,7 @@ class _Picker:
         self._flags.append(message)
 
     def _find_answers(self, cells: tuple[Cell, ...]) -> set[str]:
-        return answered(cells, list(self._assignment.exercises))
+        return attempted(self._assignment, cells)
 
 
 def _listed(names: list[str]) -> str:

@@ -21,6 +21,7 @@ from autograder.grading.reference import LiveReference, Reference
 from autograder.grading.slips.answer import Answer
 from autograder.grading.slips.mending import Mender, mendable, settle
 from autograder.grading.trial import Trial
+from autograder.notebooks.ordered import answers_of
 from autograder.notebooks.slicing.statements import statements_in
 from autograder.selfcheck.advice import about_prerequisites
 from autograder.selfcheck.recording import Recording, recording_path
@@ -36,7 +37,7 @@ _MOST_FRAMES = 6
 def is_stub(function: Any) -> bool:
     with suppress(OSError, TypeError):
         return all(s.is_stub for s in statements_in(textwrap.dedent(inspect.getsource(function))))
-    return not callable(function)
+    return function is ...
 
 
 class _Kernel(LocalSession):
@@ -75,7 +76,7 @@ def _leaving_no_trace() -> Iterator[None]:
 
 
 def _live_answer(
-    namespace: dict[str, Any], name: str, exercises: Collection[str]
+    namespace: dict[str, Any], names: Collection[str], exercises: Collection[str]
 ) -> tuple[Answer, dict[int, str]]:
     """The definitions of an answer and its helpers, as last run, and the cells that held them.
 
@@ -84,7 +85,7 @@ def _live_answer(
     files: dict[str, int] = {}
     cells: dict[int, str] = {}
     pieces = []
-    pending, seen = [name], set(exercises)
+    pending, seen = sorted(names), {*names, *exercises}
     while pending:
         wanted = pending.pop()
         value = namespace.get(wanted)
@@ -130,7 +131,7 @@ def examine(
         earlier = [p for p in spec.grading_order() if p in spec.prerequisites(name)]
         result.summary = about_prerequisites([p for p in earlier if attempt(p).failures])
         if not result.summary and mendable(course, assignment, name, reference):
-            answer, cells = _live_answer(namespace, name, spec.exercises)
+            answer, cells = _live_answer(namespace, answers_of(spec, name), spec.exercises)
             if answer.text:
                 mends = Mender(suites, trial, kernel, kernel, bool(spec.preload)).search(answer)
                 settle(result, trial, answer, cells, mends)

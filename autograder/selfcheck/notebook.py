@@ -54,6 +54,7 @@ def check(name: str, namespace: dict[str, Any]) -> None:
 
 def _check(name: str, namespace: dict[str, Any]) -> None:
     from autograder.core.course import Course
+    from autograder.notebooks.ordered import answers_of
     from autograder.selfcheck.display import Report
     from autograder.selfcheck.errors import RUN_ABOVE
     from autograder.selfcheck.kernel import examine, is_stub
@@ -67,9 +68,12 @@ def _check(name: str, namespace: dict[str, Any]) -> None:
         guesses = [f"Did you mean {guess}?" for guess in get_close_matches(name, homes, 1, 0.85)]
         advice = guesses[0] if guesses else "If it is from a new assignment, get the new kit."
         raise UserError(f"There is no exercise called {name!r} in {course.root}. {advice}")
-    if name not in namespace:
-        raise Pause(f"The cell of {name} has not run since the kernel started. {RUN_ABOVE}")
-    if is_stub(namespace[name]):
-        raise Pause(f"Your turn: write {name} in the cell above, run it, then run this check.")
+    for answer in sorted(answers_of(course.config.assignments[homes[name]], name)):
+        if answer not in namespace:
+            raise Pause(f"The cell of {answer} has not run since the kernel started. {RUN_ABOVE}")
+        if is_stub(namespace[answer]):
+            raise Pause(
+                f"Your turn: write {answer} in the cell above, run it, then run this check."
+            )
     require_id(course, homes[name], name, namespace)
     Report(name, examine(course, homes[name], name, namespace)).show()

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from autograder.core.course import Course
 from autograder.core.submission import Cell, Submission
+from autograder.notebooks.ordered import attempted
 from autograder.notebooks.reading import read_cells
-from autograder.notebooks.slicing import answered
 from autograder.selfcheck.recording import Recording, recording_path
 
 
@@ -64,6 +64,6 @@ def is_started(course: Course, assignment: str, submission: Submission) -> bool:
     spec = course.config.assignments[assignment]
     return bool(
         submission.unreadable
-        or answered(submission.cells, spec.exercises)
+        or attempted(spec, submission.cells, starter_of(course, assignment))
         or len(blank_answers(course, assignment, submission)) < len(spec.written)
     )

@@ -143,7 +143,8 @@ def _for_one_test(names: dict[str, Any], files: dict[str, bytes]) -> Iterator[No
         with warnings.catch_warnings():
             yield
     finally:
-        names.clear()
+        for name in names.keys() - before.keys():
+            del names[name]
         names.update(before)
         vars(builtins).update(built_in)
         sys.stdin, sys.stdout, sys.stderr = streams

@@ -3,9 +3,9 @@ import shutil
 import pytest
 from click.testing import CliRunner
 
-from autograder.authoring.data.entities import read_entities
 from autograder.cli import main
 from autograder.core.errors import UserError
+from importers.entities import read_entities
 
 CLEAN = "Asha\tB-PER\nRao\tI-PER\nleft\tO\n\n#Pune\tB-LOC\n#\tO\nNA\tO\n\n"
 

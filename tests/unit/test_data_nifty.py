@@ -8,9 +8,9 @@ from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.authoring.data import prices
 from autograder.cli import main
 from autograder.core.errors import UserError
+from importers import prices
 
 CLEAN = "Date,Close\n2024-01-12,21894.55\n2024-01-15,22097.45\n"
 

@@ -8,10 +8,10 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 from click.testing import CliRunner
 
-from autograder.authoring.data import downloads
-from autograder.authoring.data.prose import read_prose
 from autograder.cli import main
 from autograder.core.errors import UserError
+from importers import downloads
+from importers.prose import read_prose
 
 CLEAN = "Café, घर.\n    An indent stays.\n\n" * 700 + "End.\n"
 TAGGED = "पुणे\tB-LOC\nमें\tO\n\n"

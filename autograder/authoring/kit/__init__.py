@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from autograder.authoring.kit import contents, folder, leaks
+from autograder.core import pools
 from autograder.core.course import Course
 from autograder.core.errors import UserError
 from autograder.core.files import write_whole, zipped
@@ -33,6 +34,8 @@ def archive(course: Course, assignments: Sequence[str]) -> bytes:
 def build(course: Course, assignments: Sequence[str]) -> Files:
     """Every file of the kit, scanned and proved. Nothing is written in the course."""
     assignments = course.select(assignments)
+    for name in assignments:
+        pools.refuse_unsafe_edits(course, name)
     files = contents.gather(course, assignments)
     leaks.refuse(course, files)  # Recording is the slow part, so most refusals come before it.
     with tempfile.TemporaryDirectory(prefix="autograder-kit-") as scratch:

@@ -41,9 +41,7 @@ def gather(course: Course, assignments: Sequence[str]) -> Files:
     lessons = "\n".join(_code(name, data) for name, data in notebooks.items())
     suites = [path for a in assignments for path in _files_in(course.suite("public", a))]
     suites += (*root.glob("tests/conftest.py"), *root.glob("tests/public/*.py"))
-    later = {course.starter(a).stem for a in course.config.assignments if a not in assignments}
-    own = [path for path in _files_in(root / "lessons") if path.stem not in later]
-    own = own if "lessons" in _imports(notebooks | _read(suites, root)) else []
+    own = _lessons(root, notebooks | _read(suites, root))
     lessons = "\n".join([lessons, *(_code(path.name, path.read_bytes()) for path in own)])
     code = {*suites, *own, *_helpers(root, suites, _imports(notebooks | _read(own, root)))}
     code = {path for path in code if not path.is_relative_to(root / "tests/hidden")}
@@ -82,6 +80,21 @@ def _code(name: str, data: bytes) -> str:
     if name.endswith(".ipynb"):
         return "\n".join(cell.source for cell in read_cells(data, name) if cell.kind == "code")
     return data.decode("utf-8-sig", "replace") if name.endswith(".py") else ""
+
+
+def _lessons(root: Path, importers: Files) -> list[Path]:
+    """The modules of lessons/ that these files import, directly or not, and its other files."""
+    rest, chosen = _files_in(root / "lessons"), []
+    texts = [_code(name, data) for name, data in importers.items()]
+    for text in texts:  # It grows.
+        lines = re.findall(r"(?m)^\s*(?:from|import) +(?:lessons\b|\.)(?:.*\([^)]*\)|.*)", text)
+        words = set(re.findall(r"\w+", " ".join(lines)))
+        for path in rest.copy() if lines else ():
+            if path.suffix != ".py" or path.stem in {*words, "__init__"}:
+                rest.remove(path)
+                chosen.append(path)
+                texts.append(_code(path.name, path.read_bytes()))
+    return chosen
 
 
 def _helpers(root: Path, suites: Iterable[Path], modules: set[str]) -> set[Path]:

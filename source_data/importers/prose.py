@@ -4,9 +4,9 @@ import re
 import unicodedata
 from pathlib import Path
 
-from autograder.authoring.data import Imported, downloads
 from autograder.core.errors import UserError
 from autograder.core.tables import read_text
+from importers import Imported, downloads
 
 FEWEST_CHARACTERS = 20_000
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from autograder.authoring.data import Imported, some
 from autograder.core.errors import UserError
 from autograder.core.tables import read_table, read_text
+from importers import Imported, some
 
 ARTICLE = "-DOCSTART-"
 KINDS = {

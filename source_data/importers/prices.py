@@ -6,16 +6,16 @@ from itertools import pairwise
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from autograder.authoring.data import Imported, some
-from autograder.authoring.data.spelling import (
+from autograder.core.errors import UserError
+from autograder.core.tables import Table, read_table
+from importers import Imported, some
+from importers.spelling import (
     DECIMAL_MARKS,
     date_readings,
     number_readings,
     settle,
     settle_dates,
 )
-from autograder.core.errors import UserError
-from autograder.core.tables import Table, read_table
 
 TICKER = "^NSEI"
 EXCHANGE_ZONE = ZoneInfo("Asia/Kolkata")

@@ -1,0 +1,99 @@
+"""Reading other tools' notebooks, and refusing those that cannot be imported."""
+
+import pytest
+from import_samples import (
+    MEAN,
+    answer,
+    blank_course,
+    doctest,
+    graded,
+    hidden,
+    question,
+    save,
+    solved,
+)
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_raw_cell
+
+from autograder.authoring import importing
+from autograder.authoring.importing import from_otter, nose
+from autograder.core.errors import UserError
+from autograder.notebooks import markers
+from autograder.worker.sandbox import best_available
+
+RIGHT = answer("a", solved("def mean(values):", *MEAN))
+TEST = graded("t", 1, "assert mean([2]) == 2")
+STUB = "def mean(values):\n    # YOUR CODE HERE\n    raise NotImplementedError()"
+
+
+@pytest.mark.parametrize(
+    ("cells", "said"),
+    [
+        ("not JSON", "is not a notebook"),
+        ([new_code_cell("x = 1")], "neither nbgrader's"),
+        ([answer("a", STUB), TEST], "students' copy"),
+        ([answer("a", "### BEGIN SOLUTION\nx = 1"), TEST], "Cell 1 has `BEGIN SOLUTION` without"),
+        ([RIGHT, graded("t", 1, "### END HIDDEN TESTS")], "Cell 2 has an unpaired"),
+        ([RIGHT, graded("t", "many", "assert True")], "Cell 2 has 'many'"),
+        ([RIGHT, graded("t", 1, "print 'hello'")], "Cell 2 is not Python 3"),
+        ([RIGHT, graded("t", 1, hidden("assert mean([2]) == 3"))], "fails the test in cell 2"),
+        ([answer("a", solved("", "import no_such\nmean = no_such.f")), TEST], "Install no_such"),
+        ([answer("a", solved("", "from key import mean")), TEST], "may be an answer key"),
+        ([new_raw_cell("# BEGIN QUESTION\nname: q")], "has no `# END QUESTION`"),
+        (question("name: [", []), "not valid YAML"),
+        (question("name: q", [new_code_cell("x = 1 # SOLUTION")], [doctest("x", "2")]), "not '2'"),
+    ],
+)
+def test_a_bad_notebook_is_refused_and_changes_nothing(course, tmp_path, cells, said):
+    blank, path = blank_course(course, tmp_path / "course"), tmp_path / "source/bad.ipynb"
+    save(path, [] if isinstance(cells, str) else cells)
+    if isinstance(cells, str):
+        path.write_text(cells)
+    (path.parent / "key.py").write_text("def mean(values):\n    return 2")
+    before = {p: p.is_file() and p.read_bytes() for p in blank.root.rglob("*")}
+    with pytest.raises(UserError, match=said):
+        importing.add(blank, path, "bad", best_available())
+    assert {p: p.is_file() and p.read_bytes() for p in blank.root.rglob("*")} == before
+
+
+def test_another_language_and_a_taken_id_are_refused(course, tmp_path):
+    path = save(tmp_path / "r.ipynb", [TEST], language_info={"name": "R"})
+    with pytest.raises(UserError, match="is in R"):
+        importing.add(course, path, "r", best_available())
+    with pytest.raises(UserError, match="is taken by the assignment 01_cells"):
+        importing.add(course, path, "01_Cells", best_available())
+
+
+def test_otters_older_format_is_read():
+    ask = "Halve it.\n\n<!--\n```\nBEGIN QUESTION\nname: {}\n{}\n```\n-->".format
+    source = from_otter.read(
+        [
+            new_markdown_cell(ask("q1", "points: 3")),
+            new_code_cell("half = 8 / 2 # SOLUTION"),
+            doctest("## Test ##\nhalf > 0", "True"),
+            doctest("# HIDDEN TEST\nhalf", "4.0"),
+            new_markdown_cell(ask("q2", "manual: true")),
+            new_markdown_cell("**SOLUTION:** It is even."),
+        ]
+    )
+    assert [(t.points, t.visible) for t in source.tests] == [(1.5, "half > 0"), (1.5, "")]
+    assert [(p.role, markers.stubbed(p.text)) for p in source.parts] == [
+        *[("given", "Halve it."), ("answer", "half = ...")],
+        *[("given", "Halve it."), ("written", "")],
+    ]
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "from nose.tools import (assert_true,\n    assert_equal as same)\nsame(1, N)",
+        "from nose.tools import *\neq_(1, N)",
+        "import nose.tools as nt\nnt.assert_almost_equal(1, N)",
+        "import nose.tools\nnose.tools.assert_in(N, [1])",
+        "from nose import tools\nwith tools.assert_raises(KeyError):\n    {2: 2}[N]",
+    ],
+)
+def test_nose_is_translated(use):
+    translated = nose.translated(use, use)
+    exec(translated, {"N": 1})
+    with pytest.raises(AssertionError):
+        exec(translated, {"N": 2})
