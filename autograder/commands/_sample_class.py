@@ -13,10 +13,12 @@ from autograder.authoring.starters import generate
 from autograder.core.course import Course
 from autograder.core.errors import UserError
 from autograder.core.files import write_whole
+from autograder.core.results import Kind
 from autograder.grading.mistakes import Mistake, defining_cell, load_catalogue
 from autograder.notebooks import markers
 from autograder.notebooks.reading import read_cells
-from autograder.records import term
+from autograder.records import decisions, term
+from autograder.records.marks import Entered, Marks
 
 STUDENTS = (
     "sample-01-perfect",
@@ -32,6 +34,7 @@ STUDENTS = (
     "sample-11-truncated",
     "sample-12-blank",
 )
+_UNMARKED = STUDENTS[2:4]  # Left to try the marking page on.
 _SLOW = 60  # With a CPU limit above this, an assignment has one distinct answer, graded once.
 _COMMENT = re.compile(r"(?m)^ +# .*\n|  # .*")  # Those of the solution would be flagged as copied.
 _OWN_HELPER = """def show_sizes(**values):
@@ -68,6 +71,19 @@ def write_class(course: Course, out: Path) -> Path:
     for path, data in files.items():
         write_whole(folder / path, data)
     return folder
+
+
+def act_as_ta(opened: term.Term) -> None:
+    """Give sample marks to all but two students' answers, and accept the samples' blank ids."""
+    with opened.changing() as facts:
+        book = Marks(facts)
+        for student in STUDENTS:
+            for row in book.of_student(student):
+                left = student in _UNMARKED and row.assignment == opened.course.select()[0]
+                if row.written and row.work.content and not (row.mark or left):
+                    score = row.points if row.work.answers.get(row.name) else 0
+                    book.write(row, Entered(score, comment="A sample mark."), "Sample TA")
+        decisions.settle(facts, STUDENTS, Kind.NO_ID, by="Sample TA")
 
 
 class _Lesson:

@@ -101,7 +101,7 @@ def command(
         if name in started:
             if not needs_no_id and (problem := id_problem(course, name, found[name].cells)):
                 left.append(problem)
-            if others := ", ".join(rival.file for rival in found[name].rivals):
+            if others := ", ".join(other.file for other in found[name].not_chosen):
                 left.append(
                     f"Other answers are in {others}, which would not be graded. Keep one notebook, "
                     "or give this command the path of the only file that you will hand in."

@@ -4,6 +4,7 @@ import click
 
 from autograder.commands import FOLDER, course_option, jobs_option
 from autograder.core.course import Course
+from autograder.records import term
 from autograder.records.verdicts import RunOptions
 from autograder.reports import batch, terminal
 from autograder.worker.sandbox import best_available
@@ -24,7 +25,10 @@ def command(out: Path, jobs: int | None, course: Course) -> None:
     click.echo(f"Grading {count} sample students, whose work is in {submissions}.")
     with terminal.progress_bar() as progress:
         options = RunOptions(best_available(), jobs=jobs, progress=progress)
-        done = batch.grade(course, [submissions], out, options=options)
+        done = batch.grade(course, [submissions], out, course.select(), options=options)
+        with term.opened(course, out) as opened:
+            _sample_class.act_as_ta(opened)
+            done.results = batch.publish(opened, options).results
     terminal.summarise(done, out)
     if done.faults:
         raise click.ClickException(

@@ -49,6 +49,7 @@ def _exporter(write: Callable[..., None]) -> Callable[..., None]:
         export = Export(course, graded, batch.grade(course, (), graded).results, autograded_only)
         keys = _chosen(export, course, assignments)
         write(export, {key: course.config.assignments[key] for key in keys}, **own)
+        export.note_sent(write.__name__)
         _report(export)
 
     return run

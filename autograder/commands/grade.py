@@ -31,8 +31,9 @@ from autograder.worker.sandbox import Sandbox
 @click.option(
     "--roster",
     type=FILE,
-    help="A class list: who is missing, who is in which group, and Moodle's times.",
+    help="A class list, or one assignment's groups or worksheet.",
 )
+@click.option("--dry-run", is_flag=True, help="List what would move, and change nothing.")
 @jobs_option
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @click.option("--no-sandbox", is_flag=True, help="Run students' code with all of your rights.")
@@ -42,6 +43,7 @@ def command(
     out: Path,
     assignments: tuple[str, ...],
     roster: Path | None,
+    dry_run: bool,
     jobs: int | None,
     scheduler: str | None,
     no_sandbox: bool,
@@ -68,7 +70,9 @@ def command(
     try:
         with terminal.progress_bar() as progress:
             options = RunOptions(sandbox, execute, jobs, progress=progress)
-            done = batch.grade(course, paths, out, assignments, roster=roster, options=options)
+            done = batch.grade(
+                course, paths, out, assignments, roster=roster, options=options, dry_run=dry_run
+            )
     except KeyboardInterrupt:
         click.echo("Stopped. Nothing is lost: the same command finishes the rest.", err=True)
         raise SystemExit(130) from None

@@ -1,7 +1,7 @@
-"""A student's standing, independent of how it is displayed. This is results/<student>.json.
+"""A student's standing, as every page, sheet and export gets it.
 
 A fault of the grader, a file that cannot be read and an unmarked answer each have a state of
-their own, so that none of them is ever reported as a zero.
+their own, so that none of them is ever reported as a zero. A grade is final unless it has a hold.
 """
 
 from datetime import datetime
@@ -19,8 +19,33 @@ class State(StrEnum):
     NOT_GRADED = "could not be graded"
 
 
+class Kind(StrEnum):
+    """Why a grade is not final, the most urgent first."""
+
+    UNREADABLE = "unreadable"
+    COURSE_CHANGED = "course-changed"
+    IDENTITY = "identity"
+    GROUP = "group"
+    LOWERED = "lowered"
+    DRAFT = "draft"
+    NO_TIME = "no-time"
+    NO_ID = "no-id"
+    CHANGED_ANSWER = "changed-answer"
+    UNMARKED = "unmarked"
+
+
 class _Frozen(BaseModel):
     model_config = ConfigDict(frozen=True)
+
+
+class Hold(_Frozen):
+    kind: Kind
+    why: str
+    remedy: str  # How to give the missing fact. `settle` accepts the grade without it.
+    facts: str = ""  # A digest. A settled hold returns only if this changes.
+
+    def __str__(self) -> str:
+        return f"Held ({self.kind}). {self.why} {self.remedy}"
 
 
 class RubricLine(_Frozen):
@@ -38,17 +63,29 @@ class WrittenResult(_Frozen):
     rubric: list[RubricLine] = []  # The items that the TA ticked.
 
 
+class CommentedCode(_Frozen):
+    """An answer on whose lines a TA has commented."""
+
+    code: str
+    comments: dict[int, str]  # By line, counted from 1.
+
+
 class AssignmentResult(_Frozen):
     state: State
+    holds: list[Hold] = []  # Those that nobody has settled. Any of them keeps it out of exports.
     file: str | None = None
     hand_in: int | None = None  # The number, in the records, of the one that counts.
-    marked_as: str | None = None  # The gradebook's student. A group's members have the same one.
+    marked_as: str | None = None  # The team. A group's members have the same one.
+    group: str = ""
+    participant: str = ""  # The student's number on the platform, for this assignment only.
+    address: dict[str, str] = {}  # Of the team's latest upload, which is where feedback goes.
     notes: list[str] = []
-    flags: list[str] = []  # Reasons for a TA to look.
+    flags: list[str] = []  # Reasons for a TA to look, which hold nothing.
+    commented: dict[str, CommentedCode] = {}  # By exercise or question.
     code_digest: str | None = None  # Changes when the student's notebook does.
     course_digest: str | None = None  # Changes when suites, solutions, config or libraries do.
     declared_id: str | None = None  # It picks their version of the quiz. "" if left blank.
-    draft: bool = False  # Never submitted in Moodle. It is not exported until a TA chooses it.
+    draft: bool = False  # Never submitted on the platform, and no TA has accepted it.
     due: datetime | None = None  # With the student's extension.
     submitted_at: datetime | None = None
     time_source: str | None = None
@@ -67,8 +104,7 @@ class StudentResult(_Frozen):
     name: str = ""
     platform: dict[str, str] = {}
     notes: list[str] = []  # Those about the student, then each assignment's.
-    flags: list[str] = []  # Likewise. Any flag puts the student on the "needs a look" list.
-    roster_flag: str = ""  # Why the latest roster did not list them. It is among the flags too.
+    flags: list[str] = []  # The holds but for `unmarked`, then all that is only worth a look.
     assignments: dict[str, AssignmentResult] = {}
     exercises: dict[str, ExerciseResult] = {}
     written: dict[str, WrittenResult] = {}
@@ -89,6 +125,11 @@ class StudentResult(_Frozen):
             return record.state if record else State.NOT_HANDED_IN
         unsettled = any(exercise.unsettled for exercise in self.exercises_of(assignment).values())
         return State.NOT_GRADED if unsettled else State.GRADED
+
+    def holds(self, assignment: str, autograded_only: bool = False) -> list[Hold]:
+        """Why this grade may not be sent. Code alone need not wait for the written answers."""
+        held = self.assignments[assignment].holds
+        return [hold for hold in held if not (autograded_only and hold.kind is Kind.UNMARKED)]
 
     def total(self, assignment: str) -> float | None:
         """The marks so far, less any late penalty. None unless the assignment was graded."""

@@ -1,10 +1,7 @@
-"""What intake found: who handed in what, and when."""
+"""What a download or a roster says: who handed in what, and when. It names no platform."""
 
-from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
-from enum import StrEnum
+from datetime import datetime
 from typing import Literal, NamedTuple
 
 
@@ -18,28 +15,45 @@ class Cell(NamedTuple):
 Pictured = dict[int, str]
 
 
-class Clock(StrEnum):
-    """Who says when work was handed in."""
-
-    BLACKBOARD = "blackboard"
-    CANVAS = "canvas"
-    GIT = "git"
-    GRADESCOPE = "gradescope"
-    MOODLE = "moodle"
-    NBGRADER = "nbgrader"
-
-
 @dataclass(frozen=True)
 class When:
     """The platform's evidence. A file's modification time is none, so it is never used."""
 
-    clock: Clock | None = None
+    source: str = ""  # Who says so, in words for the student. Empty if nobody does.
     at: datetime | None = None  # Always with a time zone.
-    late: bool = False  # The platform says so.
-    late_by: timedelta | None = None  # After the platform's own due date.
-    upload: int | None = None  # Canvas's attachment id, which grows with time.
-    draft: bool = False  # Uploaded to Moodle, but never submitted.
-    problem: str = ""  # Why the time is missing or in doubt, for a TA.
+    late: bool = False  # The platform says so. Without `at`, that holds the grade.
+    days_late: int = 0  # Charged where there is no `at`, unless the student has an extension.
+    upload: int | None = None  # A number of the platform's that grows with time.
+    draft: str = ""  # Why this may never have been submitted. It holds the grade.
+    problem: str = ""  # Why the time is missing or in doubt, and what to do. It holds the grade.
+
+
+@dataclass
+class Person:
+    """One row of a roster, or one member of a team that a download names."""
+
+    student: str  # The id that they get in our files, unless they have one.
+    name: str = ""
+    ids: list[str] = field(default_factory=list)  # Whatever else a folder may be named after.
+    # True all term: `login`, `email`, `sis_id`, `github`, `section`, and any platform's own
+    # number under a key of that platform's, such as `canvas_id`.
+    platform: dict[str, str] = field(default_factory=dict)
+    participant: str = ""  # A number that they have for this assignment only.
+    group: str = ""
+    group_label: str = ""  # The group's name as the platform writes it on files, if that differs.
+    when: When = When()  # Of their latest upload, if the roster has times.
+    due: datetime | None = None  # Their own due date on the platform.
+    line: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.name or self.student} (line {self.line})"
+
+
+class Roster(NamedTuple):
+    """With groups, participant numbers, times or due dates, it belongs to one assignment."""
+
+    file: str
+    people: list[Person]
 
 
 @dataclass
@@ -52,34 +66,35 @@ class Submission:
     unreadable: str | None = None  # Why there are no cells.
     notes: list[str] = field(default_factory=list)  # For the student and the TA.
     flags: list[str] = field(default_factory=list)  # Reasons for a TA to look.
+    unread_work: list[str] = field(default_factory=list)  # What else may hold answers. A hold.
     when: When = When()
-    aside: bool = False  # Mostly another assignment's notebook, or uploaded for another.
-    rivals: list["Submission"] = field(default_factory=list)  # Other answers that it beat.
+    address: dict[str, str] = field(default_factory=dict)  # Where an export sends its feedback.
+    declared: bool = False  # The student handed it in for this assignment, as nbgrader has them do.
+    mostly_another: bool = False  # It is mostly another assignment's notebook.
+    not_chosen: list["Submission"] = field(default_factory=list)  # Other answers that it beat.
 
 
 @dataclass
 class Delivery:
-    """One student's part of one download. An assignment that is absent was not handed in."""
+    """One student's or one team's part of one download."""
 
     student: str  # As the download has it. The records decide who that is.
     name: str = ""  # For people to read.
-    platform: dict[str, str] = field(default_factory=dict)  # Ids and prefixes that exports need.
+    platform: dict[str, str] = field(default_factory=dict)  # The uploader's, as in Person.
+    participant: str = ""  # As in Person. It is passed over if `label` is a group's.
+    label: str = ""  # The name on the files, without any number. It may be a group's.
+    members: list[Person] = field(default_factory=list)  # If the download itself names a team.
     submissions: dict[str, Submission] = field(default_factory=dict)
     unreadable: bool = False  # There is a file that cannot be read, nor tied to an assignment.
     empty: bool = False  # There is no notebook of this course.
     notes: list[str] = field(default_factory=list)  # About files that belong to no assignment.
     when: When = When()  # Of those files.
-    label: str = ""  # The name on the files, without any number. It may be a group's.
+    address: dict[str, str] = field(default_factory=dict)  # Likewise.
 
 
 @dataclass
 class Download:
     deliveries: list[Delivery]
-    folder: str = ""  # The PATH that it was found under, if that is a folder.
+    where: str = ""  # For messages.
+    one_assignment: bool = False  # A platform made it from one assignment's page.
     named: bool = False  # One file, which a TA gave as a PATH.
-
-
-def commonest(assignments: Iterable[str]) -> set[str]:
-    """Those that come up more than half as often as the commonest one. The rest are strays."""
-    counts = Counter(assignments)
-    return {key for key, count in counts.items() if count * 2 > max(counts.values())}

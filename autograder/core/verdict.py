@@ -92,3 +92,4 @@ class Verdict(BaseModel):
     exercises: dict[str, ExerciseResult]
     notes: list[str] = []
     flags: list[str] = []
+    outdated: dict[str, str] = {}  # By exercise: how the course has changed since the handout.

@@ -96,6 +96,7 @@ class AssignmentGrader:
             },
             notes=list(notebook.program.notes),
             flags=list(dict.fromkeys(notebook.flags)),
+            outdated=notebook.outdated,
         )
 
     def _grade_in_order(self, cells: Sequence[Cell], only: Collection[str], mend: bool) -> Verdict:
@@ -117,6 +118,7 @@ class AssignmentGrader:
                     if mend and self.mends(name):
                         notebook.mend(name)
                 verdict.exercises |= notebook.results
+                verdict.outdated |= notebook.outdated
                 verdict.flags += (flag for flag in notebook.flags if flag not in verdict.flags)
         return verdict
 
@@ -141,6 +143,7 @@ class _NotebookGrader:
         self.program = program_for(grader.course, grader.assignment, cells, grader.starter, up_to)
         self.results: dict[str, ExerciseResult] = {}
         self.flags: list[str] = []
+        self.outdated: dict[str, str] = {}
         self._loading = Loading(self.program)
         self._sessions: dict[_Changes, Session] = {}
         self._trials: dict[str, tuple[Trial, _Changes]] = {}
@@ -191,7 +194,7 @@ class _NotebookGrader:
             if any(name in step.statement.binds for step in self.program.steps):
                 summary = f"Not attempted: {name} has no code of yours in it yet."
             elif unknown := self._unknown_exercises:
-                self.flags.append(
+                self.outdated[name] = (
                     f"{name}: the notebook lacks it, and has {' and '.join(unknown)}, which "
                     "grading.yml does not list. Was it renamed after the notebook was handed out?"
                 )

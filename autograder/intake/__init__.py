@@ -5,19 +5,20 @@
     a student's Candidates -> choose (one for each assignment), times -> a Delivery
 
 A Download holds a Delivery for each student, which holds a Submission for each assignment.
-Which student that is, and which download is the later, is for the records to say.
+The records say which student and assignment that is, and which download is the later.
 """
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
 from autograder.core.course import Course
 from autograder.core.errors import UserError
-from autograder.core.submission import Clock, Delivery, Download, commonest
+from autograder.core.submission import Delivery, Download
+from autograder.intake import times
 from autograder.intake.bundle import Bundle
 from autograder.intake.choose import fill
 from autograder.intake.layouts import Layouts
@@ -57,34 +58,25 @@ def collect(paths: Sequence[Path], course: Course, skip: Sequence[Path] = ()) ->
                 f"{path} holds no submissions. Expected notebooks, zips, or a folder a student."
             )
         named = not root.is_folder and bundles[0].nodes[0] is root
-        folder = printable(str(root.disk)) if root.is_folder else ""
         for students in parts.values():
-            purpose = _purpose(students.values())
-            deliveries = [_delivery(own, purpose, course) for own in students.values()]
-            downloads.append(Download(deliveries, folder, named))
+            deliveries = [_delivery(own, course) for own in students.values()]
+            one = any(b.prefix or b.members for own in students.values() for b, _ in own)
+            downloads.append(Download(deliveries, printable(str(path)), one, named))
     return downloads
 
 
 def _owner(bundle: Bundle) -> str:
     """Equal for one student's bundles. No file's name holds a slash."""
-    number = bundle.platform.get("canvas_id") or bundle.participant or bundle.platform.get("email")
+    number = bundle.platform.get("canvas_id") or bundle.participant
     return f"/{number}" if number else unicodedata.normalize("NFC", bundle.student)
 
 
-def _brought(parts: list[_Part]) -> set[str]:
-    """The assignments that one student's files are mainly for."""
-    return {key for part in parts for c in part.found.candidates for key in c.main}
-
-
-def _purpose(students: Iterable[list[_Part]]) -> set[str]:
-    """A download is for the assignments that most of its students brought."""
-    return commonest(key for parts in students for key in _brought(parts))
-
-
-def _delivery(parts: list[_Part], purpose: set[str], course: Course) -> Delivery:
+def _delivery(parts: list[_Part], course: Course) -> Delivery:
     """One student's chosen files, with the platform's ids that exports will need."""
     first = parts[0].bundle
     delivery = Delivery(first.student, printable(first.name), label=printable(first.label))
+    delivery.participant, delivery.members = first.participant, first.members
+    delivery.address = _address(first)
     found = Findings()
     for bundle, own in parts:
         delivery.platform |= {key: printable(value) for key, value in bundle.platform.items()}
@@ -92,18 +84,19 @@ def _delivery(parts: list[_Part], purpose: set[str], course: Course) -> Delivery
         found.exports += own.exports
         found.others += own.others
     chosen = fill(delivery, found, course.config)
-    if not first.prefix:  # Not from Canvas, Moodle or Blackboard.
-        return delivery
+    # Feedback goes back beside the graded file.
     for key, submission in delivery.submissions.items():
-        submission.aside |= bool(purpose) and key not in purpose
-    # Feedback goes back to the download that was for this assignment, beside the graded file.
-    for key in sorted(purpose.intersection(chosen) or purpose or chosen):
-        graded = (b for b, _ in parts if key in chosen and b.prefix == chosen[key].prefix)
-        bundle = next(graded, first)
-        if bundle.participant:
-            delivery.platform[f"moodle_id:{key}"] = bundle.participant
-            delivery.platform[f"moodle_prefix:{key}"] = printable(bundle.prefix)
-        elif bundle.when.clock is Clock.CANVAS:
-            delivery.platform[f"canvas_prefix:{key}"] = printable(bundle.prefix)
-            delivery.platform[f"canvas_file:{key}"] = printable(bundle.nodes[0].name)
+        submission.address = _address(next(b for b, _ in parts if b.prefix == chosen[key].prefix))
+        submission.declared = first.stamped
     return delivery
+
+
+def _address(bundle: Bundle) -> dict[str, str]:
+    if "_assignsubmission_" in bundle.prefix:
+        return {"moodle_prefix": printable(bundle.prefix)}
+    if bundle.when.source == times.CANVAS:
+        return {
+            "canvas_prefix": printable(bundle.prefix),
+            "canvas_file": printable(bundle.nodes[0].name),
+        }
+    return {}

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from autograder.core.submission import When
+from autograder.core.submission import Person, When
 from autograder.intake.tree import Node
 
 
@@ -17,6 +17,7 @@ class Bundle:
     platform: dict[str, str] = field(default_factory=dict)  # True of the student all term.
     prefix: str = ""  # What the platform put before the student's own file name.
     participant: str = ""  # Moodle's id, which belongs to this download's assignment.
+    members: list[Person] = field(default_factory=list)  # If the download names a team.
     when: When = When()
     stamped: bool = False  # In nbgrader's layout, where timestamp.txt is not the student's file.
     optional: bool = False  # A loose file that is a student only if it holds answers.

@@ -85,7 +85,7 @@ class _Picker:
         found = self._submission(chosen, key)
         found.notes += self._notes
         found.flags += self._flags
-        found.rivals = [self._submission(rival, key) for rival in self._rivals[:_LISTED]]
+        found.not_chosen = [self._submission(rival, key) for rival in self._rivals[:_LISTED]]
         return found
 
     def _submission(self, candidate: Candidate, key: str) -> Submission:
@@ -102,7 +102,7 @@ class _Picker:
             when=times.from_git(*candidate.in_git, same_answers)
             if candidate.in_git
             else candidate.when,
-            aside=key in candidate.lesser,
+            mostly_another=key in candidate.lesser,
         )
 
     def _answers(self, cells: tuple[Cell, ...]) -> list[str]:

@@ -12,7 +12,7 @@ from datetime import UTC, tzinfo
 
 from autograder.core.config import load_yaml
 from autograder.core.errors import UserError
-from autograder.core.submission import Clock, When
+from autograder.core.submission import Person, When
 from autograder.intake import times
 from autograder.intake.bundle import Bundle
 from autograder.intake.tree import Node, printable
@@ -69,6 +69,9 @@ def _moodle(nodes: list[Node], where: str) -> Iterator[Bundle]:
                 name=match["name"],
                 prefix=match["prefix"],
                 participant=match["id"] or "",
+                when=When(
+                    problem="Moodle's download has no times. Give its worksheet as --roster."
+                ),
             )
 
 
@@ -87,7 +90,7 @@ def _canvas(nodes: list[Node], where: str, is_generic: Callable[[str], bool]) ->
                 where,
                 platform={} if anonymous else {"canvas_id": match["id"]},
                 prefix=match["prefix"],
-                when=When(Clock.CANVAS, late=bool(match["late"]), upload=upload),
+                when=When(times.CANVAS, late=bool(match["late"]), upload=upload),
             )
             bundles.append(bundle)
     numbered = [bundle for bundle in bundles if bundle.platform]
@@ -143,7 +146,7 @@ def _blackboard(nodes: list[Node], where: str, zone: tzinfo) -> Iterator[Bundle]
             name=named[1] if named else "",
             platform={"login": user},
             prefix=match["prefix"],
-            when=times.stamped(Clock.BLACKBOARD, stamp, node.label, zone, zone),
+            when=times.stamped(times.BLACKBOARD, stamp, node.label, zone, zone),
         )
 
 
@@ -159,14 +162,15 @@ def _gradescope(nodes: list[Node], where: str, zone: tzinfo) -> list[Bundle]:
         if not isinstance(entry, dict):
             continue
         stamp = str(entry.get(":created_at"))
-        when = times.stamped(Clock.GRADESCOPE, stamp, index.label, zone, UTC)
+        when = times.stamped(times.GRADESCOPE, stamp, index.label, zone, UTC)
+        members = []
         for person in entry.get(":submitters") or ():
             name, email, number = (
                 printable(str(person.get(key) or "")) for key in (":name", ":email", ":sid")
             )
             ids = {key: text for key, text in (("email", email), ("sis_id", number)) if text}
-            student = name or email or node.name
-            bundles.append(Bundle(student, [node], where, name, ids, when=when))
+            members.append(Person(name or email or node.name, name, platform=ids))
+        bundles.append(Bundle(node.name, [node], where, members=members, when=when))
     return bundles
 
 

@@ -11,11 +11,17 @@ from pathlib import Path
 from zoneinfo import ZoneInfo, available_timezones
 
 from autograder.core.errors import UserError
-from autograder.core.submission import Cell, Clock, When
+from autograder.core.submission import Cell, When
 from autograder.intake.tree import Node, open_path
 from autograder.notebooks.limits import MB
 from autograder.notebooks.reading import check_size, decode, read_cells
 
+BLACKBOARD = "Blackboard's time of the attempt"
+CANVAS = "by Canvas, whose downloads carry no time"
+GIT = "the date of the last Git commit to change the answers, which a student can forge"
+GRADESCOPE = "Gradescope's time of the submission"
+MOODLE = "Moodle's grading worksheet"
+NBGRADER = "nbgrader's timestamp.txt, from the clock of the machine that submitted"
 GIT_SECONDS = 10
 _MOST_COMMITS = 50  # That are compared, to find when the answers last changed.
 _STAMP = re.compile(
@@ -23,7 +29,7 @@ _STAMP = re.compile(
 )
 
 
-def stamped(clock: Clock, text: str, file: str, course_zone: tzinfo, usual: tzinfo) -> When:
+def stamped(source: str, text: str, file: str, course_zone: tzinfo, usual: tzinfo) -> When:
     """An ISO time with an offset, a zone's short name, or neither, which means the `usual` zone."""
     try:
         if not (found := _STAMP.fullmatch(text.strip())):
@@ -35,7 +41,7 @@ def stamped(clock: Clock, text: str, file: str, course_zone: tzinfo, usual: tzin
                 problem = f"{file} gives its time in {found['zone']}, which names no single zone"
                 return When(problem=f"{problem}, so lateness was not judged.")
             at = at.replace(tzinfo=zone)
-        return When(clock, at.astimezone(UTC))
+        return When(source, at.astimezone(UTC))
     except (ValueError, OverflowError):
         return When(problem=f"{file} holds no readable time, so lateness was not judged.")
 
@@ -65,7 +71,7 @@ def from_nbgrader(stamp: Node, course_zone: tzinfo) -> When:
         text = decode(stamp.read(200))
     except UserError:
         text = ""
-    return stamped(Clock.NBGRADER, text, stamp.label, course_zone, UTC)
+    return stamped(NBGRADER, text, stamp.label, course_zone, UTC)
 
 
 def from_git(repository: str, file: str, same_answers: Callable[[tuple[Cell, ...]], bool]) -> When:
@@ -116,7 +122,7 @@ def from_git(repository: str, file: str, same_answers: Callable[[tuple[Cell, ...
                 if not holds_them(blob):
                     break
                 since = seconds
-        return When(Clock.GIT, datetime.fromtimestamp(int(since), UTC))
+        return When(GIT, datetime.fromtimestamp(int(since), UTC))
     except (UserError, OSError, ValueError, IndexError, OverflowError, subprocess.SubprocessError):
         return When()
 

@@ -14,8 +14,8 @@ from autograder.core.files import zipped
 from autograder.core.spreadsheet import csv_bytes
 from autograder.core.tables import read_table
 from autograder.intake.recognise import words
+from autograder.intake.rosters import canvas_people, is_canvas, squash
 from autograder.platforms.export import Export, number
-from autograder.records.people import canvas_people, is_canvas, squash
 
 # In the order that Canvas insists on.
 _IDENTITY = (
@@ -45,18 +45,18 @@ def export_canvas(
     for key in assignments:
         files, served = {}, set()
         for result in export.handed_in(key):
-            prefix = result.platform.get(f"canvas_prefix:{key}", "")
+            prefix = result.assignments[key].address.get("canvas_prefix", "")
             # Canvas attaches feedback to an uploaded file, so a text entry can take none.
-            if re.search(r"(\d|anon_\w{5})_\d+_$", prefix):
+            if export.is_final(result, key) and re.search(r"(\d|anon_\w{5})_\d+_$", prefix):
                 graded = (
                     (result.assignments[key].file or "").rpartition(prefix)[2].partition("/")[0]
                 )
-                name = result.platform.get(f"canvas_file:{key}", graded)
+                name = result.assignments[key].address.get("canvas_file", graded)
                 suffix, data = _as_file(name, export.page(result.student, key))
                 files[f"{prefix}feedback{suffix}"] = data
                 served.add(result.assignments[key].marked_as)  # Canvas shows it to a whole group.
         for result in export.handed_in(key):
-            if result.assignments[key].marked_as not in served:
+            if result.assignments[key].marked_as not in served and export.is_final(result, key):
                 reason = f"{key}, no feedback: the work is not from a Canvas download"
                 export.left_out[reason].append(result.student)
         advice = "on the assignment's page, choose Re-Upload Submissions."

@@ -9,8 +9,8 @@ from pathlib import Path
 from autograder.core.course import Course
 from autograder.core.files import write_whole, zipped
 from autograder.core.results import State, StudentResult
-from autograder.records.matching import match
-from autograder.records.people import Person
+from autograder.core.submission import Person
+from autograder.records import identity, term
 from autograder.reports import feedback
 
 
@@ -23,6 +23,15 @@ class Export:
     written: list[str] = field(default_factory=list)  # Each file, and what to do with it.
     notes: dict[str, None] = field(default_factory=dict)  # An ordered set.
     left_out: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # By reason.
+    sent: dict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
+
+    def note_sent(self, to: str) -> None:
+        with term.opened(self.course, self.graded) as opened:
+            for key, values in self.sent.items():
+                opened.note_sent([r for r in self.results if r.student in values], key, to, values)
+
+    def is_final(self, result: StudentResult, assignment: str) -> bool:
+        return not result.holds(assignment, self.autograded_only)
 
     def handed_in(self, assignment: str) -> list[StudentResult]:
         return [r for r in self.results if r.handed_in(assignment)]
@@ -31,16 +40,22 @@ class Export:
         self, assignment: str, students: list[StudentResult], people: list[Person]
     ) -> dict[int, StudentResult]:
         """The result for each line of a downloaded table. Anyone without a partner is reported."""
-        matches = match(students, people)
-        for result in students:
-            if result.student in matches.doubtful:
-                self.skip(assignment, "shares a name or an id with another student", result.student)
-            elif result.student not in matches.sure:
-                self.skip(assignment, "not in the downloaded file", result.student)
-        lines = {matches.sure[r.student].line: r for r in students if r.student in matches.sure}
+        numbered = {r.assignments[assignment].participant: r for r in students}
+        by_id = {result.student: result for result in students}
+        lines = {
+            n: by_id[s]
+            for n, s in identity.match(students, [p for p in people if not p.participant]).items()
+        }
+        lines |= {
+            p.line: numbered[p.participant]
+            for p in people
+            if p.participant and p.participant in numbered
+        }
+        for student in sorted(by_id.keys() - {result.student for result in lines.values()}):
+            self.skip(assignment, "not in the downloaded file", student)
         for person in people:
             if person.line not in lines:
-                self.skip(assignment, "no work found", person.name or person.ids[0])
+                self.skip(assignment, "no work found", person.name or person.student)
         return lines
 
     def mark(self, result: StudentResult, assignment: str, out_of: float | None = None) -> str:
@@ -51,10 +66,8 @@ class Export:
             reason = entry.state.value
         elif result.standing(assignment) is State.NOT_GRADED:
             reason = "the grader failed on an exercise"
-        elif entry.draft:
-            reason = "only a draft in Moodle (accept it with `autograder show STUDENT --use N`)"
-        elif result.pending(assignment) and not self.autograded_only:
-            reason = "written answers wait for marks (see --autograded-only)"
+        elif held := result.holds(assignment, self.autograded_only):
+            reason = str(held[0])
         else:
             maximum = result.maximum(assignment)
             if self.autograded_only:
@@ -65,7 +78,9 @@ class Export:
                 note = f"{assignment}: marks out of {maximum:g} were scaled to {out_of:g}."
                 self.notes[note] = None
                 total *= out_of / maximum
-            return f"{max(total, 0):.2f}".rstrip("0").rstrip(".")
+            value = f"{max(total, 0):.2f}".rstrip("0").rstrip(".")
+            self.sent[assignment][result.student] = value
+            return value
         self.skip(assignment, reason, result.student)
         return ""
 

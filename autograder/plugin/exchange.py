@@ -1,11 +1,17 @@
 """nbgrader's exchange commands, each doing first whatever it depends on."""
 
 import shutil
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
+from unittest import mock
 
 from nbgrader.exchange import default
 
+from autograder.core.course import Course
 from autograder.plugin import steps
+from autograder.records.lateness import due_date
 
 
 class ReleaseAssignment(default.ExchangeReleaseAssignment):
@@ -21,6 +27,18 @@ class ReleaseAssignment(default.ExchangeReleaseAssignment):
 
 
 class Collect(default.ExchangeCollect):
+    def init_src(self) -> None:
+        """nbgrader asks its gradebook for the due date. It is given the one in grading.yml."""
+        config, name = (
+            Course.load(Path(self.config.Autograder.course)).config,
+            self.coursedir.assignment_id,
+        )
+        due = due_date(config, name) if name in config.assignments else None
+        found = SimpleNamespace(duedate=due and due.replace(tzinfo=None))
+        book = SimpleNamespace(find_assignment=lambda _name: found)
+        with mock.patch.object(default.collect, "Gradebook", lambda *_: nullcontext(book)):
+            super().init_src()
+
     def do_copy(self, src: str, dest: str, log: object = None) -> None:
         """Leave out links, which a student could point at the solutions, and the kit's code."""
         litter = shutil.ignore_patterns("kit*.zip", *self.coursedir.ignore)
@@ -49,7 +67,7 @@ class Collect(default.ExchangeCollect):
 
 class ReleaseFeedback(default.ExchangeReleaseFeedback):
     def init_src(self) -> None:
-        steps.run(steps.generate_feedback, self)
+        steps.run(partial(steps.generate_feedback, is_released=True), self)
         super().init_src()
 
     def copy_files(self) -> None:

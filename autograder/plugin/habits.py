@@ -10,17 +10,32 @@ from pathlib import Path
 
 from traitlets.config import Application, Config
 
+_MARK = "Marks are entered with `autograder mark`."
+# By the name of the module that has the command.
+_REFUSED = {
+    "validateapp": "`nbgrader validate` would run a notebook outside the sandbox. Use "
+    "`autograder grade FILE --out DIR` for a student's, and `autograder verify` for the solutions.",
+    "formgradeapp": f"This course has no formgrader. {_MARK}",
+    "dbapp": f"This course has no gradebook.db. Give `autograder grade` a --roster. {_MARK}",
+}
+
 
 def configure(config: Config, config_file: str, course: str | None = None) -> None:
     """For the nbgrader_config.py beside grading.yml, or, given `course`, a results folder's."""
     # If its converter is ever not replaced, nbgrader meets this where it would run the notebook.
     config.Autograde.autograde_preprocessors = ["autograder.plugin.refusal.Refuse"]
+    config.Validator.preprocessors = ["autograder.plugin.refusal.Refuse"]
+    app = Application.instance() if Application.initialized() else None
+    running = type(app).__module__
+    while app and app.subapp:
+        app = app.subapp
+    if refusal := _REFUSED.get(type(app).__module__.removeprefix("nbgrader.apps.")):
+        sys.exit(f"Error: {refusal}")
     try:
         from autograder.plugin import settings
 
         settings.apply(config, Path(config_file).resolve().parent, course)
     except Exception as error:
-        running = type(Application.instance()).__module__ if Application.initialized() else ""
         if running.startswith("nbgrader."):
             sys.exit(f"Error: {error}")
-        logging.getLogger(__name__).error("formgrader is not set up: %s", error)  # Jupyter goes on.
+        logging.getLogger(__name__).error("nbgrader is not set up: %s", error)  # Jupyter goes on.

@@ -1,4 +1,4 @@
-"""What `nbgrader autograde` meets if a later nbgrader no longer lets us replace its converter."""
+"""What nbgrader meets wherever it would run a notebook in this course."""
 
 from typing import Any, NoReturn
 
@@ -10,6 +10,6 @@ class Refuse(NbGraderPreprocessor):
 
     def preprocess(self, nb: Any, resources: Any) -> NoReturn:
         raise SystemExit(
-            "Error: this version of nbgrader would run students' code outside the sandbox, so "
-            "nothing was run. Use `autograder grade grades/submitted --out grades`."
+            "Error: nbgrader would run students' code outside the sandbox, so nothing was run. "
+            "Use `autograder grade grades/submitted --out grades`."
         )

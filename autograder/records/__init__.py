@@ -1,23 +1,24 @@
-"""A term's records. Facts are stored and never overwritten, and every grade is derived from them.
+"""A term's records. Facts are decided once and stored, and every grade is derived from them.
 
-Start at `term`, which opens an --out folder and calls the rest in this order:
+What is stored, in records.db:
 
-    arrivals     turns downloads into entries; `identity` says whose they are
-    entries      the facts, and the Log that holds them; `store` keeps it in records.db
-    classlist    who is in the class and its `groups`; `choice` says which hand-in counts
-    verdicts     grades each notebook that the cache lacks
-    gradebook    holds scores, marks, and the Work that `answers` finds for a marker to read
-    standing     derives a StudentResult, with `lateness` and `extensions`
+    rows, store, database   the rows; their tables and the notebooks; SQLite's errors and backups
+    term, locking, origin   an opened --out folder, and the course that graded it
+    upgrade                 opens the folders of earlier releases
 
-The others serve those:
+What adds to it:
 
-    people, matching    read a roster, and find a student on it
-    marks, rubric       one mark at a time, for the marking page, sheets and formgrader
-    worksheets          takes Moodle's times from a roster
-    carrying            keeps a mark with its answer when groups change
-    copying             notices text that only the solution has
-    database, origin    SQLite's errors and backups; which course graded the folder
-    format1             opens a folder of the first release
+    arrivals     downloads. `purpose` says for which assignment, `students` and `teams` whose.
+    rosters      class lists, groups and times. `identity` compares ids and names.
+    extensions   the lines of extensions.csv
+    verdicts     what the suites made of each notebook
+    marks        what TAs enter, with `rubric`. `answers` and `copying` find what they read.
+    decisions    a TA's choice of a hand-in, and settled holds
+    sending      what has left, and `history`, every change to a total
+
+What is derived, from `facts`:
+
+    standing     a StudentResult, through `choice`, `lateness` and `holds`
 
 Nothing here imports nbgrader.
 """

@@ -5,11 +5,11 @@ The notebook may come from an earlier wording of the handout. Its text is known 
 a release of the course, and otherwise by its likeness to today's, and is then kept as "reworded".
 """
 
-import hashlib
 import json
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -22,7 +22,6 @@ from autograder.core.submission import Cell, Pictured
 from autograder.core.version import __version__
 from autograder.grading.snapshot import digest
 from autograder.notebooks import markers
-from autograder.notebooks.identity import declared_id
 from autograder.records import copying
 
 MAX_CHARACTERS = 20_000  # Of one answer, as shown. The longest expected is a tenth of that.
@@ -38,9 +37,8 @@ _KEPT: dict[Path, tuple[object, "Handout"]] = {}
 
 @dataclass
 class Work:
-    """What a marker reads of one notebook. The gradebook stores it, with these names as keys."""
+    """What a marker reads of one notebook. It is stored with these names as keys."""
 
-    digest: str = ""  # Of the whole notebook's text.
     answers: dict[str, str] = field(default_factory=dict)  # By exercise or written id.
     other_text: str = ""
     other_code: str = ""
@@ -48,8 +46,6 @@ class Work:
     # By question: the digest of each of its cells that has pictures, by the cell's index.
     pictures: dict[str, dict[str, str]] = field(default_factory=dict)
     copied: list[str] = field(default_factory=list)  # What it has of the solution's own text.
-    declared: str | None = None  # The id that picks the student's version of the quiz.
-    edits: dict[str, list[str]] = field(default_factory=dict)  # What mends each exercise.
     content: str = ""  # The notebook, in the store.
     handout: str = ""  # The digest of the handout that it was read against.
 
@@ -143,17 +139,14 @@ class Handout:
                 found.setdefault(name, []).append(text)
                 if text and index in pictured:
                     pictures.setdefault(name, {})[str(index)] = digest([pictured[index]])
-        whole = "\0".join(cell.source for cell in cells).encode("utf-8", "replace")
         other = found.pop(OTHER, [])
         return Work(
-            digest=hashlib.sha256(whole).hexdigest(),
             answers={name: self._join(parts) for name, parts in found.items()},
             other_text=self._join(other),
             other_code=self._join(code),
             reworded=self._join(reworded),
             pictures=pictures,
             copied=self.secrets.found_in(own),
-            declared=declared_id(cells),
             content=content,
             handout=self.digest,
         )
@@ -254,7 +247,10 @@ def _editions(course: Course, assignment: str) -> Iterator[list[Cell]]:
             yield _cells(path.read_bytes())
         except (ValueError, KeyError):
             raise UserError(f"{path} is not a notebook. Open it in Jupyter and save it.") from None
-    for release in sorted(packaged_course().glob("releases/*.zip")):
+    releases = []
+    with suppress(UserError):  # The engine may be installed without our course.
+        releases = sorted(packaged_course().glob("releases/*.zip"))
+    for release in releases:
         with zipfile.ZipFile(release) as files:
             if (name := solution.relative_to(course.root).as_posix()) in files.namelist():
                 yield _cells(files.read(name))

@@ -1,225 +1,240 @@
-"""From a run's downloads and roster to new entries. Seeing a hand-in again adds none."""
+"""From a run's downloads and roster to stored hand-ins. Seeing one again adds nothing."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from autograder.core.submission import Delivery, Download, Submission, commonest
-from autograder.records import groups, identity, worksheets
-from autograder.records.choice import choose
-from autograder.records.entries import Action, Decision, Folder, HandIn, Log, Roster
-from autograder.records.people import Person
-
-# Stores a notebook for (student, assignment), and returns the digest that it is known by.
-Keep = Callable[[str, str, Submission], str]
+from autograder.core.errors import UserError
+from autograder.core.submission import Delivery, Download, Person, Roster, Submission
+from autograder.notebooks.identity import declared_id
+from autograder.records import identity, purpose, rosters, students, teams
+from autograder.records.choice import choose, in_known_order
+from autograder.records.facts import Facts
+from autograder.records.rows import HandIn, Role, Team
+from autograder.records.upgrade import earlier_names
 
 
 @dataclass
 class Arrival:
-    """What a run brought, for its summary."""
+    """One run's input. Making it changes nothing, and `store` then adds what is new."""
 
-    students: set[str] = field(default_factory=set)
+    facts: Facts
+    downloads: list[Download]
+    named: Sequence[str]  # With --assignment.
+    roster: Roster | None = None
     found: set[int] = field(default_factory=set)  # Hand-ins, new or not.
-    absent: list[int] = field(default_factory=list)  # Hand-ins that it withdrew.
 
+    def __post_init__(self) -> None:
+        known = self.facts.course.select()
+        self._purposes = [
+            purpose.of_download(download, known, self.named, self.facts.is_blank)
+            for download in self.downloads
+        ]
 
-def receive(
-    log: Log,
-    keep: Keep,
-    downloads: Sequence[Download],
-    wanted: Sequence[str],
-    explicit: bool,
-    roster: tuple[str, Sequence[Person]] | None = None,
-) -> Arrival:
-    """Add what is new to the log.
+    def assignments(self) -> set[str]:
+        """Those of which it holds notebooks to grade."""
+        return {
+            assignment
+            for download, meant in zip(self.downloads, self._purposes, strict=True)
+            for delivery in download.deliveries
+            for assignment, submission, _ in self._files(download, meant, delivery)
+            if submission.cells
+        }
 
-    Args:
-        wanted: The assignments to take in.
-        explicit: The TA named them with --assignment. Only then is a missing notebook withdrawn.
-        roster: Its file's name, and its people.
-    """
-    people = roster[1] if roster else log.rosters[-1].people if log.rosters else ()
-    arrival, before = Arrival(), len(log.entries)
-    folders = {download.folder: set[int]() for download in downloads}  # The hand-ins in each.
-    for download in downloads:
-        meant = {a for d in download.deliveries for a, s in d.submissions.items() if not s.aside}
-        brought = [a for a in wanted if a in meant]
-        # What each student of this download should have in it.
-        expected = wanted if explicit else brought or _under_way(log, wanted)
-        students = identity.place(log, download.deliveries, people)
-        for student, delivery in zip(students, download.deliveries, strict=True):
-            _note_student(log, student, delivery, wanted, expected)
-            for assignment, submission in _submissions(delivery, wanted, expected):
-                entry = _hand_in(student, assignment, submission, delivery, download, keep)
-                for rival in submission.rivals:
-                    beaten = _hand_in(student, assignment, rival, delivery, download, keep)
-                    _add(log, beaten.model_copy(update={"rival": True, "named": False}))
-                folders[download.folder].add(_add(log, entry, alone=len(downloads) == 1))
-        arrival.students.update(students)
-    arrival.found = set().union(*folders.values())
-    arrival.absent += _withdraw_former_partners(log, arrival.found)
-    for path, numbers in folders.items():
-        if path:
-            if explicit:
-                arrival.absent += _withdraw_absent(log, path, arrival.found, wanted)
-            if new := numbers - log.folders[path]:
-                log.add(Folder(path=path, hand_ins=tuple(sorted(new))))
-    if roster:
-        concerned = set(wanted)
-        if not explicit:
-            guessed = _concerned(log, arrival.found)
-            concerned = worksheets.narrowed(log, *roster, guessed, arrival.found)
-        listed = Roster(file=roster[0], people=tuple(people), assignments=tuple(sorted(concerned)))
-        last = log.rosters[-1] if log.rosters else None
-        if last and not explicit:
-            last = last.model_copy(update={"may_regroup": 0})
-        if listed != last:
-            log.add(listed.model_copy(update={"may_regroup": 0 if explicit else before}))
-        identity.enrol(log, people)
-        worksheets.take_times(log, listed, arrival.found)
-    return arrival
+    def store(self) -> set[int]:
+        """Returns the hand-ins that it holds, new or not. Their cells leave memory."""
+        store, roster = self.facts.store, self.roster
+        brought = sorted({assignment for meant in self._purposes for assignment in meant})
+        meant = self.named or brought
+        listed = purpose.of_roster(store, roster, meant, not self.downloads) if roster else []
+        has_groups = bool(roster and any(person.group for person in roster.people))
+        if roster and has_groups and len(listed) > 1 and not self.named:
+            raise UserError(
+                f"Are the groups in {roster.file} for {' or '.join(listed)}? Nothing was changed. "
+                "Say which with --assignment ID, which may be repeated."
+            )
+        decided = {h.team for h in store.hand_ins if store.teams[h.team].members}
+        for assignment in listed if roster and has_groups else ():
+            rosters.add_groups(store, roster, assignment)  # type: ignore[arg-type]
+        # Students who hand in alone come before the roster, so that their ids are their files'.
+        self._store_downloads(of_groups=False)
+        if roster:
+            rosters.enrol(store, roster, listed)
+        for assignment in listed if has_groups else ():
+            rosters.fill_groups(store, assignment, self._standing(assignment, decided))
+        self._store_downloads(of_groups=True)
+        for assignment in listed:
+            rosters.take_times(store, assignment, self.found)
+        students.drop_idle(store)
+        self.downloads.clear()
+        return self.found
 
+    def _standing(self, assignment: str, decided: set[int]) -> set[int]:
+        """The groups that a roster may not change: those that were graded before, unless it came
+        alone, or with their work and the name of its assignment.
+        """
+        if not self.downloads:
+            return set()
+        groups = teams.groups_of(self.facts.store, assignment)
+        labels = {d.label for download in self.downloads for d in download.deliveries if self.named}
+        here = {team.number for label in labels if (team := teams.named(groups, label))}
+        return decided - here
 
-def _concerned(log: Log, found: set[int]) -> set[str]:
-    """The assignments that a roster is for, when the TA has not said.
+    def _store_downloads(self, of_groups: bool) -> None:
+        store = self.facts.store
+        for download, meant in zip(self.downloads, self._purposes, strict=True):
+            groups = {a: teams.groups_of(store, a) for a in self.facts.course.select()}
+            labels = {identity.letters(team.label) for a in meant for team in groups[a]} - {""}
+            deliveries = [
+                delivery
+                for delivery in download.deliveries
+                if of_groups == (identity.letters(delivery.label) in labels)
+            ]
+            people = [_people(delivery, of_groups) for delivery in deliveries]
+            # Some platforms keep several submissions of one student's.
+            distinct = {repr(person): person for some in people for person in some}
+            ids = students.place(store, meant[0] if meant else "", [*distinct.values()], False)
+            placed = dict(zip(distinct, ids, strict=True))
+            for delivery, some in zip(deliveries, people, strict=True):
+                members = [placed[repr(person)] for person in some]
+                uploader = "" if delivery.members else next(iter(members), "")
+                for assignment, submission, role in self._files(download, meant, delivery):
+                    team = teams.named(groups[assignment], delivery.label, uploader)
+                    if not (team or members):  # Its label fits two groups, or none of this one's.
+                        members = students.place(store, assignment, _people(delivery), False)
+                    team = team or teams.of_students(store, assignment, members)
+                    self._add(download, delivery, team, uploader, submission, role)
 
-    Those that most of the work since the last roster is for. With no such work, it corrects that
-    roster. Given with a download, it is only for assignments that are in it.
-    """
-    own = {n: log.hand_ins[n] for n in found or log.hand_ins if not log.hand_ins[n].aside}
-    since = max(log.roster_entries, default=0)
-    recent = commonest(hand_in.assignment for n, hand_in in own.items() if n > since)
-    here = {hand_in.assignment for hand_in in own.values()}
-    return recent or here.intersection(log.rosters[-1].assignments if log.rosters else ()) or here
+    def _files(
+        self, download: Download, meant: Sequence[str], delivery: Delivery
+    ) -> Iterator[tuple[str, Submission, Role]]:
+        """What a delivery hands in. The other notebooks in it are not hand-ins."""
+        declared = bool(self.named) or download.one_assignment
+        own = {k: s for k, s in delivery.submissions.items() if k in meant or not declared}
+        roles = {key: self._role(key, submission) for key, submission in own.items()}
+        several = not declared and [*roles.values()].count(Role.WORK) > 1
+        alone = download.named and len(own) == 1
+        for key, submission in own.items():
+            for other in submission.not_chosen:
+                yield key, other, Role.NOT_CHOSEN
+            if roles[key] is Role.BLANK and not (declared or submission.declared or alone):
+                del roles[key]
+            elif several and roles[key] is Role.WORK and not submission.declared:
+                yield key, submission, Role.EXTRA
+            else:
+                yield key, submission, roles[key]
+        missing = [key for key in meant or self._under_way() if key not in roles]
+        rest = Submission("", when=delivery.when, address=delivery.address)
+        if delivery.unreadable:
+            rest.unreadable = " ".join(delivery.notes)
+            yield from ((key, rest, Role.UNREADABLE) for key in missing)
+        elif missing and not roles:
+            rest.unreadable = _in_place_of(missing[-1], delivery)
+            yield missing[-1], rest, Role.STRAY
 
+    def _role(self, assignment: str, submission: Submission) -> Role:
+        if submission.unreadable:
+            return Role.UNREADABLE
+        if self.facts.is_blank(assignment, submission):
+            return Role.BLANK
+        return Role.MOSTLY_ANOTHER if submission.mostly_another else Role.WORK
 
-def _under_way(log: Log, wanted: Sequence[str]) -> Sequence[str]:
-    """A download of which nothing can be read is taken to be for the latest assignment seen."""
-    started = {assignment for _, assignment in log.numbers}
-    return [a for a in wanted if a in started][-1:] or wanted[:1]
+    def _under_way(self) -> list[str]:
+        """Where to hold a student of whose files nothing at all can be read."""
+        known = self.facts.course.select()
+        begun = [a for a in known if self.facts.store.hand_ins.where("assignment", a)]
+        return begun[-1:] or known[:1]
 
-
-def _note_student(
-    log: Log, student: str, delivery: Delivery, wanted: Sequence[str], expected: Sequence[str]
-) -> None:
-    """Record a student's ids, and the notes on their files that belong to no assignment."""
-    before = log.students.get(student)
-    platform = dict(before.platform if before else {})
-    for key, value in delivery.platform.items():
-        assignment = key.partition(":")[2]
-        uploads = [log.when(n).upload or 0 for n in log.of(student, assignment)]
-        own = delivery.submissions.get(assignment, delivery).when.upload
-        # Feedback goes to the latest upload, whichever download is graded last.
-        if key not in platform or not own or own >= max(uploads, default=0):
-            platform[key] = value
-    # A student who uploaded the wrong notebook believes that they have handed in.
-    misplaced = all(submission.aside for submission in delivery.submissions.values())
-    strays = [
-        f"{submission.file} is a notebook of {other}, not of {missing}. Is it the wrong file?"
-        for missing in expected
-        for other, submission in delivery.submissions.items()
-        if not (missing in delivery.submissions or log.of(student, missing))
-        and (misplaced or not (other in wanted or log.of(student, other)))
-    ]
-    aliases = {*(before.aliases if before else ()), identity.alias(delivery.student)} - {student}
-    log.update(
-        student,
-        name=(before and before.name) or delivery.name,
-        platform=platform,
-        aliases=tuple(sorted(aliases)),
-        found=True,
-        notes=(*delivery.notes, *strays[:1]),
-        empty=delivery.empty,
-    )
-
-
-def _submissions(
-    delivery: Delivery, wanted: Sequence[str], expected: Sequence[str]
-) -> list[tuple[str, Submission]]:
-    """A file that cannot be read, nor tied to an assignment, may be any that is missing."""
-    lost = Submission("", unreadable=" ".join(delivery.notes), when=delivery.when)
-    found = dict.fromkeys(expected if delivery.unreadable else (), lost) | delivery.submissions
-    return [(assignment, found[assignment]) for assignment in wanted if assignment in found]
-
-
-def _hand_in(
-    student: str,
-    assignment: str,
-    submission: Submission,
-    delivery: Delivery,
-    download: Download,
-    keep: Keep,
-) -> HandIn:
-    return HandIn(
-        student=student,
-        assignment=assignment,
-        content="" if submission.unreadable else keep(student, assignment, submission),
-        file=submission.file or None,
-        unreadable=submission.unreadable,
-        notes=tuple(submission.notes),
-        flags=tuple(submission.flags),
-        when=submission.when,
-        label=delivery.label,
-        named=download.named and not submission.when.clock,
-        aside=submission.aside,
-    )
-
-
-def _add(log: Log, entry: HandIn, alone: bool = False) -> int:
-    """The number of this hand-in, which is a new one only if it was never seen before.
-
-    One exception: a TA who names one file `alone`, after naming another, is correcting that.
-    """
-
-    def is_same(known: HandIn) -> bool:
-        if known.content != entry.content or (known.rival and not entry.rival):
-            return False
-        if known.migrated:
-            return True
-        if entry.named and not known.named:  # The TA asks for it, whatever was seen before.
-            return False
-        return (known.when == entry.when or not entry.when.clock) and (
-            entry.aside or not known.aside
+    def _add(
+        self,
+        download: Download,
+        delivery: Delivery,
+        team: Team,
+        uploader: str,
+        submission: Submission,
+        role: Role,
+    ) -> None:
+        store = self.facts.store
+        known = store.hand_ins.where("team", team.number)
+        if delivery.members:  # The download may have corrected who is on a submission.
+            same = store.hand_ins.where("file", submission.file)
+            known += [h for h in same if h.when == submission.when and h.when.at and h not in known]
+        content = ""
+        if submission.cells:
+            names = earlier_names(team.assignment, submission.cells, {h.content for h in known})
+            content = store.keep(submission.cells, submission.pictured, names)
+        lost = delivery.notes if delivery.unreadable and submission.file else []
+        new = HandIn(
+            number=0,
+            assignment=team.assignment,
+            team=team.number,
+            role=role,
+            content=content,
+            file=submission.file or None,
+            problem=submission.unreadable or "",
+            notes=(*submission.notes, *lost),
+            flags=tuple(submission.flags),
+            unread_work=(*submission.unread_work, *lost),
+            declared_id=declared_id(submission.cells),
+            when=submission.when,
+            uploader=uploader,
+            label=delivery.label,
+            participant="" if team.group else delivery.participant,
+            address=submission.address,
+            named=download.named and not submission.when.source and not submission.address,
         )
+        self.found.add(self._number(new, sorted(known, key=lambda h: h.number)))
 
-    numbers = log.of(entry.student, entry.assignment)
-    if entry.named and alone and (counts := choose(log, numbers).counts):
-        current = log.hand_ins[counts]
-        if current.named and current.content != entry.content:
-            return log.add(entry)
-    number = next((n for n in reversed(numbers) if is_same(log.hand_ins[n])), None)
-    if number and log.withdrawn(number) is Action.ABSENT:
-        log.add(Decision(hand_in=number, action=Action.RETURNED))
-    return number or log.add(entry)
-
-
-def _withdraw_former_partners(log: Log, found: set[int]) -> list[int]:
-    """Withdraw the copies of those whom Gradescope no longer lists on a submission."""
-    gone = [
-        number
-        for copies in groups.copies(log)
-        for number in (copies if found.intersection(copies) else ())
-        if number not in found and log.withdrawn(number) is not Action.ABSENT
-    ]
-    for number in gone:
-        log.add(Decision(hand_in=number, action=Action.ABSENT))
-    return gone
+    def _number(self, new: HandIn, known: list[HandIn]) -> int:
+        """That of the same hand-in if it was seen before, or else a new one."""
+        store, counts = self.facts.store, choose(known).counts
+        if new.role is Role.EXTRA and not (counts and counts.role is Role.WORK):
+            new = new.model_copy(update={"role": Role.WORK})  # It has nothing to replace.
+        old = next((hand_in for hand_in in reversed(known) if _is_same(hand_in, new)), None)
+        # A TA who names one file, after naming another, is correcting that.
+        corrects = new.named and len(self.downloads) == 1 and counts and counts.named
+        if old is None or (corrects and counts and counts.content != new.content):
+            return store.hand_ins.put(new, number=store.number()).number
+        replaced = counts and counts.content != old.content and old.role is new.role is Role.WORK
+        again = replaced and counts and not in_known_order(counts.when, old.when)
+        changes: dict[str, object] = {"team": new.team, "came_again": old.came_again or bool(again)}
+        if new.address:
+            changes |= {"address": new.address, "participant": new.participant}
+        if new.when.at or new.when.upload:
+            changes["when"] = old.when if old.when.days_late and not new.when.at else new.when
+        return store.hand_ins.put(old, **changes).number
 
 
-def _withdraw_absent(log: Log, folder: str, found: set[int], wanted: Sequence[str]) -> list[int]:
-    """Withdraw the hand-ins that a folder no longer holds. Returns those that had counted."""
+def _is_same(old: HandIn, new: HandIn) -> bool:
+    if (old.assignment, old.content, old.problem) != (new.assignment, new.content, new.problem):
+        return False
+    if old.role is not new.role and (new.role is Role.WORK or old.role is Role.STRAY):
+        return False  # What was passed over is now handed in.
+    if (new.named and not old.named) or (old.named and (new.when.source or new.address)):
+        return False  # A file that a TA asks for is a hand-in of its own.
+    if in_known_order(old.when, new.when):
+        return (
+            old.when.at == new.when.at
+            if old.when.at and new.when.at
+            else (old.when.upload == new.when.upload)
+        )
+    return True
 
-    def owner(number: int) -> tuple[str, str]:
-        return log.hand_ins[number].student, log.hand_ins[number].assignment
 
-    present, listed = set(map(owner, found)), []
-    missing = {owner(n) for n in log.folders[folder] if owner(n)[1] in wanted} - present
-    for key in sorted(missing):
-        numbers, counts = log.of(*key), choose(log, log.of(*key)).counts
-        for number in numbers:
-            held = number in log.folders[folder] or log.hand_ins[number].rival
-            decided = set(log.decisions.get(number, {}).values()) & {Action.USE, Action.WITHDRAW}
-            if held and not decided and not log.withdrawn(number):
-                log.add(Decision(hand_in=number, action=Action.ABSENT))
-                if number == counts:
-                    listed.append(number)
-    return listed
+def _people(delivery: Delivery, of_group: bool = False) -> list[Person]:
+    """Who a download says handed this in. A group's files name an uploader only by number."""
+    if delivery.members:
+        return delivery.members
+    if of_group:
+        uploader = Person(delivery.student, platform=delivery.platform)
+        return [uploader] if identity.numbers(uploader) else []
+    return [Person(delivery.student, delivery.name, [], delivery.platform, delivery.participant)]
+
+
+def _in_place_of(assignment: str, delivery: Delivery) -> str:
+    """A student who uploaded the wrong thing believes that they have handed in."""
+    if starter := delivery.submissions.get(assignment):
+        return f"{starter.file} is the untouched starter."
+    for other, submission in delivery.submissions.items():
+        wrong = f"{submission.file} is a notebook of {other}, not of {assignment}."
+        return f"{wrong} Is it the wrong file?"
+    return " ".join(["No notebook of this course was handed in.", *delivery.notes])

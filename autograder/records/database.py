@@ -1,22 +1,33 @@
-"""SQLite files: what to tell a TA when one fails, and copies of them."""
+"""SQLite files: what to tell a TA when one fails, and the backups of records.db."""
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 
 from autograder.core.errors import UserError
 
 WAIT_SECONDS = 120  # For another writer's transaction.
 BACKUPS = "backups"
+_LATEST_KEPT = 5  # And the last of each day.
 
 
 class _Damaged(UserError):
     pass
 
 
+def backups_of(path: Path) -> list[Path]:
+    """The oldest first. Each is named STEM-REVISION-DAY.db."""
+    return sorted((path.parent / BACKUPS).glob(f"{path.stem}-{'[0-9]' * 9}-*.db"))
+
+
+def revision_of(backup: Path) -> int:
+    return int(backup.stem.split("-")[1])
+
+
 def way_back(path: Path) -> str:
-    copies = sorted((path.parent / BACKUPS).glob(f"{path.stem}*.db"))
+    copies = backups_of(path) or sorted((path.parent / BACKUPS).glob(f"{path.stem}*.db"))
     if not copies:
         return "Restore it from your own backup."
     return f"Restore it: copy the backup {copies[-1]} to {path}."
@@ -26,55 +37,25 @@ def damaged(path: Path, how: object) -> UserError:
     return _Damaged(f"{path} is damaged ({how}). Nothing was changed. {way_back(path)}")
 
 
-def _is_damage(error: sqlite3.DatabaseError) -> bool:
-    """As against a full disk, a missing permission or a busy file."""
-    code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
-    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
-
-
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def connected(path: Path) -> Iterator[sqlite3.Connection]:
+    """Transactions are begun by hand. One that is left open is rolled back."""
     try:
-        yield
+        with closing(sqlite3.connect(path, WAIT_SECONDS, isolation_level=None)) as db:
+            yield db
     except sqlite3.DatabaseError as error:
-        if _is_damage(error):
+        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
+        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             raise damaged(path, error) from error
+        if code in (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT):
+            raise UserError(
+                f"A fault of ours, in a query on {path}: {error}. Nothing in it is lost. "
+                "Please report this."
+            ) from error
         raise UserError(
             f"{path} cannot be written: {error}. Nothing in it is lost. Check that the disk has "
             "room, that you may write there and that no other program holds it. Then try again."
         ) from error
-
-
-@contextmanager
-def connected(path: Path) -> Iterator[sqlite3.Connection]:
-    """Transactions are begun by hand. One that is left open is rolled back."""
-    with _explained(path), closing(sqlite3.connect(path, WAIT_SECONDS, isolation_level=None)) as db:
-        yield db
-
-
-def rows_in(path: Path, table: str) -> int:
-    """Zero for a missing file or table. A damaged file stops the command."""
-    if not path.is_file():
-        return 0
-    with connected(path) as db:
-        if not db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [table]).fetchone():
-            return 0
-        return db.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
-
-
-def rows_in_copy(path: Path, table: str) -> int:
-    """A backup that cannot be read is as good as none, and the next one replaces it."""
-    with suppress(UserError):
-        return rows_in(path, table)
-    return 0
-
-
-def drop_if_damaged(cache: Path) -> None:
-    try:
-        check(cache)
-    except _Damaged:
-        for file in cache.parent.glob(f"{cache.name}*"):
-            file.unlink()
 
 
 def check(path: Path) -> None:
@@ -86,9 +67,28 @@ def check(path: Path) -> None:
             raise damaged(path, " ".join(found.split()))
 
 
-def back_up(path: Path, name: str, staging: Path) -> None:
-    draft, copy = staging / name, path.parent / BACKUPS / name
-    copy.parent.mkdir(exist_ok=True)
-    with connected(path) as source, connected(draft) as target:
-        source.backup(target)
-    draft.replace(copy)
+def drop_if_damaged(cache: Path) -> None:
+    try:
+        check(cache)
+    except _Damaged:
+        for file in cache.parent.glob(f"{cache.name}*"):
+            file.unlink()
+
+
+def copy(source: Path, target: Path) -> None:
+    with connected(source) as old, connected(target) as new:
+        old.backup(new)
+
+
+def back_up(path: Path, revision: int, staging: Path) -> None:
+    """Copy the store, unless the latest backup has this revision."""
+    copies = backups_of(path)
+    if copies and revision_of(copies[-1]) == revision:
+        return
+    name = f"{path.stem}-{revision:09d}-{datetime.now(UTC):%Y%m%d}.db"
+    (path.parent / BACKUPS).mkdir(exist_ok=True)
+    copy(path, staging / name)
+    (staging / name).replace(path.parent / BACKUPS / name)
+    daily = {old.stem.rpartition("-")[2]: old for old in copies}.values()
+    for old in set(copies[: 1 - _LATEST_KEPT]) - set(daily):
+        old.unlink()

@@ -1,38 +1,34 @@
-"""Reading and writing marks one by one, for the marking page, sheets and formgrader.
+"""Answers and their marks, for the marking page, sheets and `standing`.
 
-The score, extra credit and comment are in nbgrader's own columns, and those are what count. Our
-history adds who gave them, when, and for which rubric items. If another program changes the score,
-the history's last entry no longer matches it, and is passed over.
+A mark belongs to the hand-in that its marker saw. It also serves those students' other hand-ins
+with the same answer. Where there is none, the team's last mark stands in, unconfirmed.
 """
 
 import json
 import re
-import sqlite3
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from datetime import UTC, datetime
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, fields, replace
+from functools import cache, cached_property
 from pathlib import Path
 
+from autograder.core.course import Course
 from autograder.core.errors import UserError
+from autograder.core.verdict import Status
 from autograder.grading.snapshot import digest
-from autograder.records import database, gradebook, rubric
+from autograder.records import rubric
 from autograder.records.answers import Work
-from autograder.records.gradebook import Seen
+from autograder.records.facts import Facts
+from autograder.records.rows import Flag, HandIn, Mark, Rubric, Seen, Team, now
 from autograder.records.rubric import Item
+from autograder.records.store import FILE, Store
 
 MAX_COMMENT = 20_000  # Characters.
 # 4,5 and 4.5E+00 are read. A comma before three digits may separate thousands, so it is refused.
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+|\d*,\d\d?|\d\.\d+E[-+]\d\d)")
-_ROWS = f"""SELECT g.id, c.id, n.id, s.student_id, a.name, answer.name, cell.name = answer.name,
-        worth.max_score, g.auto_score, w.work, n.flagged, seen.answer, seen.auto_score,
-        g.manual_score, g.extra_credit, c.manual_comment, g.needs_manual_grade,
-        h.items, h.adjust, h.marker, h.at
-    {gradebook.MARKS}
-    JOIN grade_cells worth ON worth.id = cell.id
-    JOIN assignment a ON a.id = s.assignment_id
-    LEFT JOIN autograder_work w ON w.id = n.id"""
+_store_at = cache(Store)  # A server keeps the rows in memory between requests.
+_ONE_AT_A_TIME = threading.Lock()
 
 
 class Stale(UserError):
@@ -49,10 +45,15 @@ class Entered:
     items: tuple[str, ...] = ()
     adjust: float = 0.0  # What a typed score adds to the items' points.
     confirmed: bool = True  # False once the work has changed under the mark.
+    lines: tuple[tuple[int, str], ...] = ()  # Comments on the answer's lines, counted from 1.
 
     @property
     def given(self) -> bool:
         return self.score is not None or bool(self.extra)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.given or self.comment or self.lines)
 
     def scored(self, score: float | None) -> "Entered":
         """With a score from somewhere that shows no rubric. The ticks cannot explain a new one."""
@@ -62,45 +63,71 @@ class Entered:
 
 @dataclass(frozen=True)
 class Row:
-    """One student's answer to one question or exercise."""
+    """One team's answer to one question or exercise."""
 
-    id: str  # nbgrader's, of the grade.
-    comment_id: str
-    notebook_id: str
-    student: str
-    assignment: str
+    team: Team
+    hand_in: HandIn
     name: str
     written: bool
     points: float
     auto: float | None
     work: Work
-    flagged: bool
-    seen: Seen | None
+    flag: Flag | None
+    mark: Mark | None
+    seen: Seen | None  # What the mark was given to, if that has changed.
     entered: Entered
-    marker: str
-    at: str
+
+    @property
+    def id(self) -> str:
+        return f"{self.team.number}:{self.name}"
+
+    @property
+    def student(self) -> str:
+        return self.team.name
+
+    @property
+    def members(self) -> tuple[str, ...]:
+        return self.team.members
+
+    @property
+    def assignment(self) -> str:
+        return self.team.assignment
+
+    @property
+    def marker(self) -> str:
+        return self.mark.marker if self.mark else ""
+
+    @property
+    def at(self) -> str:
+        return self.mark.at if self.mark else ""
+
+    @property
+    def score(self) -> float | None:
+        """What counts. No score is not a zero."""
+        base = self.auto if self.entered.score is None else self.entered.score
+        return None if base is None else round(base + (self.entered.extra or 0), 6)
 
     @cached_property
     def work_version(self) -> str:
         """Changes with anything that a mark is a judgement of."""
-        pictures = list(self.work.pictures_of(self.name).values())
-        return short_digest(self.work.shown(self.name), pictures, self.auto, self.points)
+        return short_digest(*_judged(self.work, self.name), self.auto, self.points)
 
     @cached_property
     def version(self) -> str:
-        """Changes with the work, and with the mark."""
-        return f"{self.work_version}-{short_digest(*vars(self.entered).values())}"
+        """Changes with the work, and with the mark. Sheets that are out with TAs hold it."""
+        *values, lines = vars(self.entered).values()
+        return f"{self.work_version}-{short_digest(*values, *lines)}"
 
     @property
     def waiting(self) -> bool:
         """Whether a person has yet to mark it, or to look at it again."""
-        return not self.entered.confirmed or (self.auto is None and self.entered.score is None)
+        return not self.entered.confirmed or self.score is None
 
-    def check(self, shown: str, now: str = "") -> None:
-        """Refuse a mark whose giver was `shown` a version other than `now`, or the row's own."""
+    def check(self, shown: str) -> None:
+        """Refuse a mark whose giver was `shown` another version."""
         if not shown.startswith(self.work_version):
             raise Stale("The answer, its automatic score or its points have changed since.")
-        if shown != (now or self.version):
+        if shown != self.version:
             raise Stale(f"The mark has changed since. {self.described()}")
 
     def described(self) -> str:
@@ -113,6 +140,10 @@ class Row:
 
 def short_digest(*values: object) -> str:
     return digest([json.dumps(values)])[:10]
+
+
+def _judged(work: Work, name: str) -> tuple[str, list[str]]:
+    return work.shown(name), list(work.pictures_of(name).values())
 
 
 def number(typed: object, most: float, what: str = "score") -> float | None:
@@ -129,145 +160,173 @@ def number(typed: object, most: float, what: str = "score") -> float | None:
 
 
 @contextmanager
-def opened(out: Path, write: bool = False) -> Iterator["Marks"]:
-    """One transaction, so that nothing can change between checking a version and writing."""
-    path = out / gradebook.FILE
-    if not path.is_file():
-        raise UserError(f"{path} is missing. {database.way_back(path)}")
-    with database.connected(path) as db:
-        if not db.execute(
-            "SELECT 1 FROM sqlite_master WHERE name = 'autograder_rubric'"
-        ).fetchone():
-            db.executescript(f"BEGIN IMMEDIATE; {gradebook.schema()} COMMIT;")
-        db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-        yield Marks(db)
-        db.execute("COMMIT")
+def opened(course: Course, out: Path, write: bool = False) -> Iterator["Marks"]:
+    """One transaction, so that nothing can change between checking a version and writing.
+
+    It does not wait for a running `grade`.
+    """
+    store = _store_at(out.resolve() / FILE)
+    with _ONE_AT_A_TIME, store.connected(), store.transaction(write):
+        yield Marks(Facts(course, store))
 
 
 class Marks:
-    """The gradebook, as markers use it. A regrade goes through gradebook.Gradebook instead."""
+    def __init__(self, facts: Facts) -> None:
+        self.facts, self._store = facts, facts.store
+        self._homes = {
+            name: assignment
+            for assignment, spec in facts.config.assignments.items()
+            for name in (*spec.written, *spec.exercises)
+        }
 
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
+    def of_hand_in(self, hand_in: HandIn, names: Sequence[str] = ()) -> list[Row]:
+        """For these questions, or else for the written ones and then the exercises."""
+        facts, store = self.facts, self._store
+        spec, ran = facts.config.assignments[hand_in.assignment], facts.automatic(hand_in) or {}
+        own = store.hand_ins.where("team", hand_in.team)
+        team, work, rows = store.teams[hand_in.team], facts.work(hand_in), []
+        theirs = (h for m in team.members for h in facts.choice(m, team.assignment).hand_ins)
+        numbers = {h.number for h in (*own, *theirs)}
+        given = [mark for number in numbers for mark in store.marks.where("hand_in", number)]
+        given.sort(key=lambda mark: -mark.number)
+        flags = {f.question: f for h in own for f in store.flags.where("hand_in", h.number)}
+        for name in names or (*spec.written, *spec.exercises):
+            written = name in spec.written
+            points = spec.written[name] if written else spec.exercises[name].points
+            # Our own fault, or a file that could not be read, leaves no score, not a zero.
+            failed = name not in ran or ran[name].status is Status.GRADER_ERROR
+            auto = None if failed else ran[name].score
+            marked = self._marked([m for m in given if m.question == name], hand_in, auto, points)
+            flag = flags.get(name)
+            rows.append(Row(team, hand_in, name, written, points, auto, work, flag, *marked))
+        return rows
+
+    def _marked(
+        self, given: list[Mark], hand_in: HandIn, auto: float | None, points: float
+    ) -> tuple[Mark | None, Seen | None, Entered]:
+        """`given` are its members' marks for one question, the latest first."""
+        if not given:
+            return None, None, Entered()
+        name, work = given[0].question, self.facts.work(hand_in)
+
+        def judged(mark: Mark) -> tuple[str, list[str]]:
+            return _judged(self.facts.work(self._store.hand_ins[mark.hand_in]), name)
+
+        same = next((mark for mark in given if judged(mark) == _judged(work, name)), None)
+        own = (mark for mark in given if self._store.hand_ins[mark.hand_in].team == hand_in.team)
+        if not (mark := same or next(own, None)):
+            return None, None, Entered()
+        entered = Entered(**{field.name: getattr(mark, field.name) for field in fields(Entered)})
+        if entered.items:  # So an edit to the rubric moves every score that rests on it.
+            items = [item for item in self.items(name) if item.id in entered.items]
+            score = rubric.score(items, entered.items, entered.adjust, points)
+            entered = replace(entered, score=score if items or entered.adjust else None)
+        unchanged = same and mark.confirmed and (mark.auto, mark.points) == (auto, points)
+        if unchanged or entered.is_empty:
+            return mark, None, replace(entered, confirmed=True)
+        seen = mark.seen or Seen(judged(mark)[0], mark.auto)
+        # Comments on the lines of another answer would point at the wrong ones.
+        return mark, seen, replace(entered, confirmed=False, lines=entered.lines if same else ())
 
     def of_question(self, name: str) -> list[Row]:
-        return self._rows("answer.name = ?", name)
+        counted = self.facts.counted(self._homes[name]) if name in self._homes else ()
+        return sorted((self.of_hand_in(h, [name])[0] for h in counted), key=lambda r: r.student)
 
     def of_student(self, student: str) -> list[Row]:
-        return self._rows("s.student_id = ?", student)
+        counted = (self.facts.choice(student, a).counts for a in self.facts.config.assignments)
+        return [row for hand_in in counted if hand_in for row in self.of_hand_in(hand_in)]
 
-    def submissions(self) -> set[tuple[str, str]]:
-        """Each student and assignment that has a row."""
-        query = """SELECT s.student_id, a.name FROM submitted_assignment s
-            JOIN assignment a ON a.id = s.assignment_id"""
-        return set(self._db.execute(query))
-
-    def of_notebook(self, notebook: str) -> list[Row]:
-        return self._rows("n.id = ?", notebook)
-
-    def find(self, grade: str) -> Row | None:
+    def find(self, row_id: str) -> Row | None:
         """None too if the hand-in has been withdrawn, or the question dropped."""
-        return next(iter(self._rows("g.id = ?", grade)), None)
-
-    def find_comment(self, comment: str) -> Row | None:
-        return next(iter(self._rows("c.id = ?", comment)), None)
+        number, _, name = row_id.partition(":")
+        team = self._store.teams.get(int(number)) if number.isdecimal() else None
+        for student in team.members if team and self._homes.get(name) == team.assignment else ():
+            counts = self.facts.choice(student, self._homes[name]).counts
+            if counts and counts.team == int(number):
+                return self.of_hand_in(counts, [name])[0]
+        return None
 
     def progress(self) -> dict[str, tuple[int, int]]:
         """By question or exercise: how many answers wait for a person, and how many there are."""
-        query = f"""SELECT answer.name, count(*), sum(coalesce(g.manual_score, g.auto_score) IS NULL
-                OR g.needs_manual_grade
-                AND coalesce(g.manual_score, nullif(g.extra_credit, 0)) IS NOT NULL)
-            {gradebook.MARKS} JOIN assignment a ON a.id = s.assignment_id GROUP BY answer.name"""
-        return {name: (waiting, count) for name, count, waiting in self._db.execute(query)}
+        found: dict[str, tuple[int, int]] = {}
+        for assignment in self.facts.config.assignments:
+            for row in (r for h in self.facts.counted(assignment) for r in self.of_hand_in(h)):
+                waiting, count = found.get(row.name, (0, 0))
+                found[row.name] = waiting + row.waiting, count + 1
+        return found
 
-    def write(self, row: Row, entered: Entered, marker: str, at: str = "") -> Row:
-        if len(entered.comment) > MAX_COMMENT:
+    def write(self, row: Row, entered: Entered, marker: str) -> Row:
+        texts = [entered.comment, *(text for _, text in entered.lines)]
+        if sum(map(len, texts)) > MAX_COMMENT:
             raise UserError(f"The comment is longer than the limit of {MAX_COMMENT:,} characters.")
         if entered.extra and entered.score is None and row.auto is None:
             raise UserError("Extra credit is added to a score. Give the score too.")
-        comment = entered.comment.encode("utf-8", "replace").decode() or None
-        unresolved = not entered.confirmed if entered.given else row.auto is None
-        self._db.execute(
-            "UPDATE grade SET manual_score = ?, extra_credit = ?, needs_manual_grade = ? "
-            "WHERE id = ?",
-            (entered.score, entered.extra, unresolved, row.id),
+        comment, *on_lines = (text.encode("utf-8", "replace").decode() for text in texts)
+        lines = tuple(zip((line for line, _ in entered.lines), on_lines, strict=True))
+        mark = Mark(
+            number=self._store.number(),
+            hand_in=row.hand_in.number,
+            question=row.name,
+            auto=row.auto,
+            points=row.points,
+            seen=None if entered.confirmed else row.seen,
+            marker=marker,
+            at=now().isoformat(),
+            **vars(replace(entered, comment=comment, lines=lines)),
         )
-        query = "UPDATE comment SET manual_comment = ? WHERE id = ?"
-        self._db.execute(query, (comment, row.comment_id))
-        values = entered.score, entered.extra, comment, json.dumps(entered.items), entered.adjust
-        self._db.execute(
-            "INSERT INTO autograder_history VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (row.id, *values, marker, at or _now()),
-        )
-        return self.find(row.id) or row
+        self._store.marks.put(mark)
+        return self.of_hand_in(row.hand_in, [row.name])[0]
+
+    def history(self, row: Row) -> list[Mark]:
+        """Every mark that this team has had for this question, the oldest first."""
+        own = self._store.hand_ins.where("team", row.team.number)
+        given = (mark for h in own for mark in self._store.marks.where("hand_in", h.number))
+        return sorted((m for m in given if m.question == row.name), key=lambda m: m.number)
 
     def was_entered(self, row: Row, entered: Entered) -> bool:
         """Whether the answer has this score and comment, or once had."""
-        query = "SELECT score, coalesce(comment, '') FROM autograder_history WHERE grade_id = ?"
-        known = [(row.entered.score, row.entered.comment), *self._db.execute(query, (row.id,))]
+        known = [(old.score, old.comment) for old in self.history(row)]
+        known.append((row.entered.score, row.entered.comment))
         return (entered.score, entered.comment) in known
 
-    def flag(self, row: Row, flagged: bool) -> None:
-        query = "UPDATE submitted_notebook SET flagged = ? WHERE id = ?"
-        self._db.execute(query, (flagged, row.notebook_id))
+    def flag(self, row: Row, reason: str | None, marker: str) -> None:
+        """Ask for a look, or with no reason, stop asking."""
+        if row.flag:
+            self._store.flags.drop(row.flag)
+        if reason is not None:
+            flag = Flag(hand_in=row.hand_in.number, question=row.name, reason=reason, marker=marker)
+            self._store.flags.put(flag)
+
+    def items(self, name: str) -> list[Item]:
+        """Those of the stored rubric. There are none before the first tick."""
+        kept = self._store.rubrics.where("question", name)
+        return list(kept[-1].items) if kept else []
 
     def rubric(self, name: str, scheme: str) -> tuple[list[Item], bool]:
         """The scheme's items until one is used or edited, and whether the scheme changed since."""
-        query = "SELECT items, scheme FROM autograder_rubric WHERE name = ? ORDER BY number DESC"
-        if found := self._db.execute(query, (name,)).fetchone():
-            return gradebook.items_of(found[0]), found[1] != short_digest(rubric.split(scheme)[1])
+        if kept := self._store.rubrics.where("question", name):
+            return self.items(name), kept[-1].scheme != short_digest(rubric.split(scheme)[1])
         return rubric.read(scheme), False
 
     def keep_rubric(self, name: str, scheme: str, marker: str) -> list[Item]:
         """Once it is in use, an edit to the solution must not change what has been ticked."""
-        items, _ = self.rubric(name, scheme)
-        query = "SELECT 1 FROM autograder_rubric WHERE name = ?"
-        if not self._db.execute(query, (name,)).fetchone():
-            self._add_rubric(name, items, scheme, marker)
-        return items
+        if not self._store.rubrics.where("question", name):
+            self.set_rubric(name, rubric.read(scheme), scheme, marker)
+        return self.items(name)
 
     def set_rubric(self, name: str, items: Sequence[Item], scheme: str, marker: str) -> int:
-        """Rescore everyone who has a changed item, and count them.
+        """Returns how many scores that moves. An answer left with no ticks is unmarked again.
 
         The ticks of a removed item are kept, so that bringing it back restores the scores.
         """
-        before, _ = self.rubric(name, scheme)
-        self._add_rubric(name, items, scheme, marker)
-        changed = 0
-        for row in self.of_question(name):
-            entered = row.entered
-            if rubric.total(items, entered.items) != rubric.total(before, entered.items):
-                score = rubric.score(items, entered.items, entered.adjust, row.points)
-                self.write(row, replace(entered, score=score), row.marker, row.at)
-                changed += score != entered.score
-        return changed
-
-    def _add_rubric(self, name: str, items: Sequence[Item], scheme: str, marker: str) -> None:
-        listed = json.dumps([item.model_dump() for item in items])
-        self._db.execute(
-            "INSERT INTO autograder_rubric VALUES (NULL, ?, ?, ?, ?, ?)",
-            (name, listed, short_digest(rubric.split(scheme)[1]), marker, _now()),
+        before = self.of_question(name)
+        kept = Rubric(
+            number=self._store.number(),
+            question=name,
+            items=tuple(items),
+            scheme=short_digest(rubric.split(scheme)[1]),
+            marker=marker,
+            at=now().isoformat(),
         )
-
-    def _rows(self, where: str, value: str) -> list[Row]:
-        found = self._db.execute(f"{_ROWS} WHERE {where} ORDER BY s.student_id", (value,))
-        return [_row(*columns) for columns in found]
-
-
-def _row(*columns: object) -> Row:
-    values: list = list(columns)
-    work, flagged, answer, auto, score, extra, comment, red, items, adjust, marker, at = values[9:]
-    entered = Entered(score, extra, comment or "", tuple(json.loads(items or "[]")), adjust or 0.0)
-    entered = replace(entered, confirmed=not (red and entered.given))
-    seen = None if answer is None or entered.confirmed else Seen(answer, auto)
-    rest = [_work(work or "{}"), bool(flagged), seen, entered, marker or "", at or ""]
-    return Row(*values[:9], *rest)
-
-
-@lru_cache(4096)
-def _work(stored: str) -> Work:
-    return Work(**json.loads(stored))
-
-
-def _now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
+        self._store.rubrics.put(kept)
+        return sum(a.score != b.score for a, b in zip(before, self.of_question(name), strict=True))

@@ -11,7 +11,6 @@ from autograder.core.course import Course
 from autograder.core.errors import UserError
 from autograder.core.files import write_whole
 from autograder.core.locate import CONFIG_FILE
-from autograder.records import extensions
 
 _FILE = "nbgrader_config.py"
 # Without it, `nbgrader autograde` typed in this folder would run students' code in a kernel.
@@ -27,7 +26,7 @@ _RECORD = re.compile(r"""course=('.*'|".*")\).*\n(?:#.*: (\w+) (\w+))?""")
 class Origin(NamedTuple):
     root: Path
     seed: str | None = None  # A digest. `init` gives each course its own seed.
-    settings: str | None = None  # A digest of grading.yml and the extensions.
+    settings: str | None = None  # A digest of grading.yml.
 
     @property
     def in_place(self) -> bool:
@@ -83,8 +82,7 @@ def _seed(course: Course) -> str:
 
 
 def _settings(root: Path) -> str:
-    files = (root / CONFIG_FILE, root / extensions.FILE)
-    return _digest([path.read_bytes().splitlines() for path in files if path.is_file()])
+    return _digest([(root / CONFIG_FILE).read_bytes().splitlines()])
 
 
 def _digest(value: object) -> str:

@@ -1,41 +1,33 @@
-"""A verdict for each notebook: from the cache, or else from a job. The cache is never needed."""
+"""A verdict for each notebook: the stored one while nothing it depends on has changed, else new."""
 
-import sqlite3
-from collections.abc import Callable, Collection, Generator, Iterator, Sequence
-from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
-from pathlib import Path
+import time
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
 
-from pydantic import ValidationError
+from pydantic import BaseModel
 
 from autograder.core.course import Course
 from autograder.core.errors import UserError
 from autograder.core.submission import Cell
 from autograder.core.verdict import Status, Verdict
 from autograder.grading import snapshot
-from autograder.records import database
+from autograder.notebooks.reading import read_cells
 from autograder.records.store import Store
-from autograder.runners.jobs import Job, Plan, run_locally
+from autograder.runners.jobs import Job, LocalRunner, Plan
 from autograder.worker.sandbox import Sandbox, why_no_landlock
 
 NotebookKey = tuple[str, str]  # An assignment, and the content of a hand-in for it.
-Executor = Callable[[Plan, Sequence[Job]], Generator[tuple[int, Verdict], None, None]]
-
-_SCHEMA = """
-PRAGMA locking_mode = EXCLUSIVE;  -- No shared memory, which a network drive lacks.
-PRAGMA journal_mode = WAL;
-PRAGMA synchronous = NORMAL;
-CREATE TABLE IF NOT EXISTS verdicts (
-    key TEXT PRIMARY KEY, sandbox TEXT, json TEXT, imports TEXT, installed TEXT
-);
-"""
+Executor = Callable[[Plan, Iterable[Job]], Generator[tuple[int, Verdict], None, None]]
+_SOLUTION = "solution"  # In place of a content.
+_SAVE_SECONDS = 1  # An interrupted run grades at most this much again.
 
 
 @dataclass(frozen=True)
 class RunOptions:
     """How to run the notebooks that have no verdict."""
 
-    # Only `grade` names one. Other commands take any cached verdict, and run the rest locked.
+    # Only `grade` names one. Other commands take any stored verdict, and run the rest locked.
     sandbox: Sandbox | None = None
     execute: Executor | None = None  # On a cluster, in place of this machine.
     jobs: int | None = None
@@ -53,105 +45,132 @@ class RunOptions:
             )
 
 
-@dataclass
-class Verdicts:
-    of: dict[NotebookKey, Verdict] = field(default_factory=dict)
-    course_digests: dict[str, str] = field(default_factory=dict)  # By assignment.
-    old: set[NotebookKey] = field(default_factory=set)  # From format 1, which kept no cells.
-    ran: int = 0  # Notebooks that the cache lacked.
+class StoredVerdict(BaseModel):
+    """With all that it depends on, but for the cells."""
+
+    verdict: Verdict
+    course: str  # A digest.
+    sandbox: Sandbox | None = None
+    imports: list[str] = []
+    installed: str = ""  # A digest of those libraries.
 
     @property
-    def faults(self) -> int:
-        return sum(map(_is_fault, self.of.values()))
+    def is_fault(self) -> bool:
+        return any(r.status is Status.GRADER_ERROR for r in self.verdict.exercises.values())
 
 
-def _is_fault(verdict: Verdict) -> bool:
-    return any(result.status is Status.GRADER_ERROR for result in verdict.exercises.values())
+def stored(store: Store, notebook: tuple[str, ...]) -> StoredVerdict | None:
+    text = store.read("verdicts", "/".join(notebook))
+    return StoredVerdict.model_validate_json(text) if text else None
 
 
-def obtain(
-    course: Course,
-    store: Store,
-    notebooks: Collection[NotebookKey],
-    cache_file: Path,
-    options: RunOptions,
-    meanwhile: Callable[[NotebookKey, Sequence[Cell]], None] = lambda *_: None,
-) -> Verdicts:
-    """The notebooks' verdicts. Each new one is cached at once, so an interrupted run resumes.
+class Grading:
+    """One run's grading, under the course's files as they were when it began. Close it."""
 
-    `meanwhile` is called with each notebook that has just been graded, while the others run.
-    """
-    assignments = tuple(a for a in course.select() if any(a == wanted for wanted, _ in notebooks))
-    files = snapshot.take(course, assignments)
-    found = Verdicts(
-        course_digests={a: snapshot.course_digest(course, files, a) for a in assignments}
-    )
-    pending: list[tuple[NotebookKey, str, Job]] = []
-    with _opened(cache_file) as cache:
+    def __init__(
+        self, course: Course, store: Store, assignments: Collection[str], options: RunOptions
+    ) -> None:
+        self._course, self._store, self._options = course, store, options
+        self._assignments = [a for a in course.select() if a in assignments]
+        self._files = snapshot.take(course, self._assignments)
+        self._digests = {
+            a: snapshot.course_digest(course, self._files, a) for a in self._assignments
+        }
+        self._local = LocalRunner(options.jobs)
+        self.ran = self.faults = self.frozen = 0
+
+    def close(self) -> None:
+        self._local.close()
+
+    def check_solutions(self) -> None:
+        """Stop if a solution fails its own suite, since every student's right answer would too."""
+        unchecked = [(a, _SOLUTION) for a in self._assignments if not self._valid((a, _SOLUTION))]
+        found = list(self._run(unchecked))
+        for (assignment, _), _, checked in found:
+            for name, result in checked.verdict.exercises.items():
+                if result.status is not Status.PASSED:
+                    said = " ".join([result.feedback, *checked.verdict.flags])
+                    raise UserError(
+                        f"The solution of {assignment} fails its own suite, in {name}. Nothing was "
+                        f"changed. Mend it, and check with `autograder verify`.\n{said}"
+                    )
+        self._save([(notebook, checked) for notebook, _, checked in found])
+
+    def grade(
+        self,
+        notebooks: Collection[NotebookKey],
+        meanwhile: Callable[[NotebookKey, Sequence[Cell]], None],
+    ) -> None:
+        """`meanwhile` is called with each notebook that has just been graded, while others run."""
         # Slow assignments go first, so that the quick ones fill the gaps at the end.
-        for notebook in sorted(notebooks, key=lambda n: (-assignments.index(n[0]), n[1])):
-            assignment, content = notebook
-            if not store.has(content):
-                if old := store.old_verdict(content):
-                    found.of[notebook] = old
-                    found.old.add(notebook)
-                continue
-            key = found.course_digests[assignment] + content
-            if verdict := _cached(cache, key, options.sandbox):
-                found.of[notebook] = verdict
-            else:
-                pending.append((notebook, key, Job(assignment, store.cells(content))))
-        if not pending:
-            return found
-        options.check_sandbox()
-        jobs, sandbox = [job for *_, job in pending], options.sandbox or Sandbox.LANDLOCK
-        needed = tuple(a for a in assignments if any(job.assignment == a for job in jobs))
-        plan = Plan(files, needed, sandbox, options.secrets)
-        running = (
-            options.execute(plan, jobs)
-            if options.execute
-            else run_locally(plan, jobs, options.jobs)
+        ordered = sorted(notebooks, key=lambda n: (-self._assignments.index(n[0]), n[1]))
+        runnable = [n for n in ordered if self._store.has("notebooks", n[1])]
+        self.frozen = sum(
+            self._store.has("verdicts", "/".join(n)) for n in {*ordered} - {*runnable}
         )
-        options.progress(0, len(jobs))
-        with closing(running):
+        pending = []
+        for notebook in runnable:
+            if known := self._valid(notebook):
+                self.faults += known.is_fault
+            else:
+                pending.append(notebook)
+        if pending:
+            self._options.progress(0, len(pending))
+        unsaved, saved_at = [], time.monotonic()
+        try:
+            for notebook, cells, found in self._run(pending):
+                unsaved.append((notebook, found))
+                if time.monotonic() - saved_at > _SAVE_SECONDS:
+                    self._save(unsaved)
+                    unsaved, saved_at = [], time.monotonic()
+                self.ran += 1
+                self.faults += found.is_fault
+                meanwhile(notebook, cells)
+                self._options.progress(self.ran, len(pending))
+        finally:
+            self._save(unsaved)
+
+    def _valid(self, notebook: NotebookKey) -> StoredVerdict | None:
+        """A verdict from an unlocked worker could have been forged, so a locked run makes its own.
+        `grade` also tries again wherever the grader failed.
+        """
+        found, sandbox = stored(self._store, notebook), self._options.sandbox
+        if not found or found.course != self._digests[notebook[0]] or (sandbox and found.is_fault):
+            return None
+        same = snapshot.imports_digest(found.imports) == found.installed
+        return found if same and sandbox in (None, found.sandbox, Sandbox.NONE) else None
+
+    def _cells(self, notebook: NotebookKey) -> Sequence[Cell]:
+        if notebook[1] != _SOLUTION:
+            return self._store.cells(notebook[1])
+        name = self._course.solution(notebook[0]).relative_to(self._course.root).as_posix()
+        return read_cells(self._files[name], name)
+
+    def _run(
+        self, notebooks: Sequence[NotebookKey]
+    ) -> Iterator[tuple[NotebookKey, Sequence[Cell], StoredVerdict]]:
+        if not notebooks:
+            return
+        options = self._options
+        options.check_sandbox()
+        sandbox = options.sandbox or Sandbox.LANDLOCK
+        plan = Plan(self._files, tuple(self._assignments), sandbox, options.secrets)
+        jobs = (Job(n[0], self._cells(n), mend=n[1] != _SOLUTION) for n in notebooks)
+        with closing((options.execute or self._local.run)(plan, jobs)) as running:
             for index, verdict in running:
-                notebook, key, job = pending[index]
-                names = snapshot.imports(job.cells)
-                libraries = " ".join(names), snapshot.imports_digest(names)
-                row = key, sandbox, verdict.model_dump_json(), *libraries
-                cache.execute("REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?)", row)
-                found.of[notebook] = verdict
-                found.ran += 1
-                meanwhile(notebook, job.cells)
-                options.progress(found.ran, len(jobs))
-    return found
+                notebook = notebooks[index]
+                names = snapshot.imports(cells := self._cells(notebook))
+                yield (
+                    notebook,
+                    cells,
+                    StoredVerdict(
+                        verdict=verdict,
+                        course=self._digests[notebook[0]],
+                        sandbox=sandbox,
+                        imports=names,
+                        installed=snapshot.imports_digest(names),
+                    ),
+                )
 
-
-def _cached(cache: sqlite3.Connection, key: str, sandbox: Sandbox | None) -> Verdict | None:
-    """The stored verdict, unless a library that the notebook imports has changed since.
-
-    A verdict from an unlocked worker could have been forged, so a locked run makes its own.
-    `grade` also tries again wherever the grader failed.
-    """
-    query = "SELECT sandbox, json, imports, installed FROM verdicts WHERE key = ?"
-    row = cache.execute(query, [key]).fetchone()
-    if row is None:
-        return None
-    made_in, stored, imports, installed = row
-    if sandbox not in (None, made_in, Sandbox.NONE):
-        return None
-    if snapshot.imports_digest(imports.split()) != installed:
-        return None
-    try:
-        verdict = Verdict.model_validate_json(stored)
-    except ValidationError:
-        return None
-    return None if sandbox and _is_fault(verdict) else verdict
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[sqlite3.Connection]:
-    database.drop_if_damaged(path)
-    with database.connected(path) as cache:
-        cache.executescript(_SCHEMA)
-        yield cache
+    def _save(self, found: Sequence[tuple[NotebookKey, StoredVerdict]]) -> None:
+        self._store.write_all("verdicts", {"/".join(n): v.model_dump_json() for n, v in found})

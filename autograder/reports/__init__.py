@@ -4,9 +4,7 @@ Start at `batch`, which is one run from end to end. It calls a module for each t
 
     feedback      feedback/<student>.html
     gradesheet    grades.csv
-    changes       changes.csv
     overview      report.html, with `similarity` for code and `same_words` for written answers
-    autograded    autograded/, the notebooks that formgrader shows
 
 `terminal` and `account` are what `grade` and `show` print. `pages` and `typeset` make HTML, and
 `refresher` repeats a run while people mark.

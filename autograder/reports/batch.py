@@ -1,6 +1,7 @@
 """One run: downloads go into the records, and every file in --out is derived from those."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -8,39 +9,35 @@ from autograder import intake
 from autograder.core.course import Course
 from autograder.core.results import StudentResult
 from autograder.core.spreadsheet import csv_bytes
-from autograder.intake.tree import printable
-from autograder.records import extensions, people, term
+from autograder.core.submission import Download, Roster
+from autograder.intake.rosters import read_roster
+from autograder.records import extensions, history, origin, term
 from autograder.records.arrivals import Arrival
-from autograder.records.choice import Why
-from autograder.records.term import Standings, Term
-from autograder.records.verdicts import RunOptions
-from autograder.reports import (
-    autograded,
-    changes,
-    feedback,
-    gradesheet,
-    overview,
-    same_words,
-    similarity,
-)
-from autograder.reports.changes import ScoreChange
+from autograder.records.facts import Facts
+from autograder.records.rows import Change, Extension, HandIn, Role
+from autograder.records.standing import standing
+from autograder.records.term import Term
+from autograder.records.verdicts import Grading, RunOptions
+from autograder.reports import feedback, gradesheet, overview, same_words, similarity
 from autograder.runners.jobs import secrets_of
+
+_DEFAULT = RunOptions()
 
 
 @dataclass
 class Batch:
     """What a run did, for its summary."""
 
-    results: list[StudentResult] = field(default_factory=list)  # Everyone in --out.
+    course: Course
+    results: list[StudentResult]  # Everyone in --out, in order of id.
+    changes: list[Change]
+    graded: int  # Notebooks that ran.
+    frozen: int  # Notebooks whose cells were never stored, so that they cannot be run again.
+    faults: int  # Notebooks on which the grader failed.
     students: set[str] = field(default_factory=set)  # Those found in this run.
-    withdrawn: list[str] = field(default_factory=list)  # Whose notebook has gone from its folder.
     superseded: list[str] = field(default_factory=list)  # Whose file in this run does not count.
-    changes: list[ScoreChange] = field(default_factory=list)
-    graded: int = 0  # Notebooks that ran.
-    reused: int = 0  # Hand-ins whose notebook had been graded before, in this run or another.
-    frozen: int = 0  # Hand-ins from format 1, which cannot be run again.
-    faults: int = 0  # Notebooks on which the grader failed.
-    course: Path | None = None
+    unmatched: list[Extension] = field(default_factory=list)  # Lines that fit no single student.
+    dry_run: bool = False
 
 
 def grade(
@@ -50,7 +47,8 @@ def grade(
     assignments: Sequence[str] = (),
     *,
     roster: Path | None = None,
-    options: RunOptions = RunOptions(),  # noqa: B008 (frozen)
+    options: RunOptions = _DEFAULT,
+    dry_run: bool = False,
 ) -> Batch:
     """Read the downloads, store their hand-ins, grade what is new, and write every file.
 
@@ -59,100 +57,113 @@ def grade(
     # Bad input is refused before any work is done.
     course.select(assignments)
     extensions.read(course)
-    listed = (
-        (printable(roster.name), people.read_roster(roster, course.config.timezone))
-        if roster
-        else None
-    )
+    listed = read_roster(roster, course.config) if roster else None
     if paths:
         options.check_sandbox()
+    options = replace(options, secrets=secrets_of(*paths))
     downloads = intake.collect(paths, course, skip=[out])
-    with term.opened(course, out, create=bool(paths)) as opened:
-        arrival = opened.receive(downloads, assignments, listed)
-        del downloads  # The store has the cells now.
-        batch, standings = publish(opened, replace(options, secrets=secrets_of(*paths)))
-        _add_arrival(batch, arrival, standings)
-        return batch
+    return take(course, out, downloads, assignments, listed, options, dry_run)
 
 
-def publish(opened: Term, options: RunOptions = RunOptions()) -> tuple[Batch, Standings]:  # noqa: B008
-    """Grade what has no verdict, derive every standing, and only then write the files."""
-    course, out = opened.course, opened.out
-    secrets = secrets_of(course.root, course.root / "solutions", course.root / "tests", out)
-    options = replace(options, secrets=secrets + options.secrets)
-    with similarity.opened(course, out / term.CACHE) as comparer:
-        standings = opened.standings(options, comparer.add)
-        pairs = comparer.of_class(standings, opened.store)
-    alike = same_words.of_class(opened, standings)
-    results, verdicts = standings.results, standings.facts.verdicts
-
-    moved = _write_results(opened, results)
-    _write_pages(opened, standings)
-    opened.write("grades.csv", gradesheet.render(course, results))
-    opened.write("report.html", overview.render(course, results, pairs, alike))
-
-    counted = [
-        (a, o.code_digest) for r in results for a, o in r.assignments.items() if o.code_digest
-    ]
-    frozen = sum(notebook in verdicts.old for notebook in counted)
-    batch = Batch(
-        results,
-        changes=moved,
-        graded=verdicts.ran,
-        reused=max(0, len(counted) - frozen - verdicts.ran),
-        frozen=frozen,
-        faults=verdicts.faults,
-        course=course.root,
-    )
-    return batch, standings
+def take(
+    course: Course,
+    out: Path,
+    downloads: list[Download],
+    assignments: Sequence[str] = (),
+    roster: Roster | None = None,
+    options: RunOptions = _DEFAULT,
+    dry_run: bool = False,
+) -> Batch:
+    """`grade`, for downloads that have been read. It empties that list once they are stored."""
+    named = course.select(assignments) if assignments else []
+    options = replace(options, secrets=options.secrets + secrets_of(out))
+    with (term.on_a_copy if dry_run else term.opened)(course, out, bool(downloads)) as opened:
+        arrival = Arrival(opened.facts(), downloads, named, roster)
+        return publish(opened, options, arrival, dry_run)
 
 
-def _write_results(opened: Term, results: Sequence[StudentResult]) -> list[ScoreChange]:
-    """Write results/, and return the scores that differ from those which were there."""
-    files = ((opened.out / "results" / f"{result.student}.json", result) for result in results)
-    stale = [(path, result) for path, result in files if not _holds(path, result.published())]
-    moved = [change for path, result in stale for change in changes.since(path, result)]
-    if moved:  # First, since the old results are the only record of what the scores were.
-        opened.write("changes.csv", csv_bytes([ScoreChange._fields, *moved]))
-    for path, result in stale:
-        opened.write(f"results/{path.name}", result.published())
-    return moved
+def publish(
+    opened: Term,
+    options: RunOptions = _DEFAULT,
+    arrival: Arrival | None = None,
+    dry_run: bool = False,
+) -> Batch:
+    """Check the solutions, store what has arrived, grade, and only then write the files."""
+    course, store = opened.course, opened.store
+    lines = extensions.read(course)
+    hidden = course.root, course.root / "solutions", course.root / "tests", opened.out
+    options = replace(options, secrets=options.secrets + secrets_of(*hidden))
+    wanted = {hand_in.assignment for hand_in in _to_grade(opened.facts())}
+    wanted |= arrival.assignments() if arrival else set()
+    with (
+        closing(Grading(course, store, wanted, options)) as grading,
+        similarity.opened(course, opened.out / term.CACHE) as comparer,
+    ):
+        grading.check_solutions()
+        with opened.changing():
+            found = arrival.store() if arrival else ()
+            extensions.take(store, lines)
+        origin.prepare(course, opened.out)
+        hand_ins = _to_grade(opened.facts())
+        grading.grade({(h.assignment, h.content) for h in hand_ins}, comparer.add)
+        facts = opened.facts()
+        facts.keep_work(hand_ins)
+        results = [standing(facts, known) for known in sorted(s.student for s in store.students)]
+        pairs = {} if dry_run else comparer.of_class(facts, results)
+    with store.transaction():
+        changes = [change for result in results for change in history.record(store, result)]
+    done = Batch(course, results, changes, grading.ran, grading.frozen, grading.faults)
+    done.dry_run = dry_run
+    done.unmatched = [r for a in course.select() for r in facts.extensions.get(("", a), ())]
+    _note_found(done, facts, found)
+    if not dry_run:
+        opened.back_up()
+        _write_students(opened, results)
+        opened.write("grades.csv", gradesheet.render(course, results))
+        alike = same_words.of_class(opened, facts, results)
+        opened.write("report.html", overview.render(course, results, pairs, alike))
+        if len(store.changes):
+            opened.write("changes.csv", _changes(sorted(store.changes, key=lambda c: c.number)))
+    return done
 
 
-def _write_pages(opened: Term, standings: Standings) -> None:
-    """Write each student's feedback, and each notebook for formgrader."""
-    for result in standings.results:
-        opened.write(f"feedback/{result.student}.html", feedback.render(opened.course, result))
-    marked = {(o.marked_as, a): r for r in standings.results for a, o in r.assignments.items()}
-    for (student, assignment), work in standings.facts.work.items():
-        handout = opened.handout(assignment)
-        page = autograded.render(handout, work, marked[student, assignment], assignment)
-        opened.write(f"autograded/{student}/{assignment}/{handout.config.notebook}", page)
-    # A student whom only a roster named has gone from it, or a row has proved to be a group's.
-    for student in opened.log.students.keys() - standings.members.keys():
-        for name in (f"results/{student}.json", f"feedback/{student}.html"):
-            (opened.out / name).unlink(missing_ok=True)
+def _to_grade(facts: Facts) -> list[HandIn]:
+    """Those that count, and those that they replaced, to notice one that lowers a grade."""
+    teams = (team for team in facts.store.teams if team.assignment in facts.config.assignments)
+    choices = (facts.choice(member, team.assignment) for team in teams for member in team.members)
+    found = {h.number: h for c in choices if c.counts for h in (c.counts, *c.replaced)}
+    return [hand_in for hand_in in found.values() if hand_in.content]
 
 
-def _holds(path: Path, data: bytes) -> bool:
-    return path.is_file() and path.read_bytes() == data
+def _write_students(opened: Term, results: Sequence[StudentResult]) -> None:
+    begun = [a for a in opened.course.select() if any(r.handed_in(a) for r in results)]
+    for result in results:
+        opened.write(f"results/{result.student}.json", result.published())
+        opened.write(
+            f"feedback/{result.student}.html", feedback.render(opened.course, result, begun)
+        )
+    # Ids go when a student leaves the roster, joins another's row or proves to be a group.
+    students = {result.student for result in results}
+    for path in opened.out.glob("results/*.json"):
+        if path.stem not in students:
+            (opened.out / "feedback" / f"{path.stem}.html").unlink(missing_ok=True)
+            path.unlink()
 
 
-def _add_arrival(batch: Batch, arrival: Arrival, standings: Standings) -> None:
+def _changes(changes: Sequence[Change]) -> bytes:
+    rows = ([c.student, c.assignment, c.before, c.after, c.why, c.at.isoformat()] for c in changes)
+    return csv_bytes([["student", "assignment", "before", "after", "why", "when"], *rows])
+
+
+def _note_found(done: Batch, facts: Facts, found: Collection[int]) -> None:
     """Tell the summary whose files this run found, and whose do not count."""
-    log = standings.facts.log
-    batch.withdrawn = [
-        f"{log.hand_ins[n].student} ({log.hand_ins[n].assignment})" for n in arrival.absent
-    ]
-    for student, member in standings.members.items():
-        for history in member.histories.values():
-            here = arrival.found.intersection(history.choice.why)
-            contents = {log.hand_ins[number].content for number in here}
-            counted = history.choice.counts and log.hand_ins[history.choice.counts].content
-            if here:
-                batch.students.add(student)
-            whys = {history.choice.why[number] for number in here}
-            if counted not in contents and whys & {Why.REPLACED, Why.OLDER, Why.WITHDRAWN}:
-                batch.superseded.append(student)
-    batch.superseded = sorted(set(batch.superseded))
-    batch.students |= arrival.students & standings.members.keys()
+    superseded = set()
+    for hand_in in map(facts.store.hand_ins.__getitem__, found):
+        for student in facts.store.teams[hand_in.team].members:
+            done.students.add(student)
+            counts = facts.choice(student, hand_in.assignment).counts
+            if hand_in.role is Role.WORK and not (counts and counts.number in found):
+                superseded |= (
+                    {student} if not counts or counts.content != hand_in.content else set()
+                )
+    done.superseded = sorted(superseded)

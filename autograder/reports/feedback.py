@@ -43,14 +43,11 @@ def _scored_once(name: str, stored: str, graded: bool, ran: bool) -> Markup:
 def render(course: Course, result: StudentResult, assignments: Sequence[str] = ()) -> str:
     """The page for these assignments, or else for all."""
     shown = [a for a in course.select(assignments) if a in result.assignments]
-    # An assignment's notes are shown in its own section, and not again at the top.
-    prefixes = tuple(f"{assignment}: " for assignment in result.assignments)
     return template("feedback.html").render(
         config=course.config,
         result=result,
         handed_in=[a for a in shown if result.handed_in(a)],
         missing=[a for a in shown if not result.handed_in(a)],
-        notes=[note for note in result.notes if not note.startswith(prefixes)],
         scored=_scored,
         graded=State.GRADED,
     )

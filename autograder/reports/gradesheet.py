@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from autograder.core.config import Assignment
 from autograder.core.course import Course
-from autograder.core.results import State, StudentResult
+from autograder.core.results import Kind, State, StudentResult
 from autograder.core.spreadsheet import csv_bytes
 
 
@@ -22,7 +22,11 @@ def render(course: Course, results: Sequence[StudentResult]) -> bytes:
         states = {name: result.standing(name) for name in assignments}
         totals = [result.total(name) or 0.0 for name in assignments if states[name] is State.GRADED]
         total = round(sum(totals), 2) if totals and State.NOT_GRADED not in states.values() else ""
-        flags = " ".join(" ".join(result.flags).split())
+        unmarked = [a for a in assignments if any(h.kind is Kind.UNMARKED for h in result.holds(a))]
+        waiting = [f"{', '.join(unmarked)}: Held (unmarked). Run `autograder mark`."] * bool(
+            unmarked
+        )
+        flags = " ".join(" ".join([*result.flags, *waiting]).split())
         row: list[object] = [result.student, result.name, total, flags]
         for name, spec in assignments.items():
             row += _cells(result, name, spec, states[name])

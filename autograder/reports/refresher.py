@@ -18,7 +18,7 @@ from pathlib import Path
 
 from autograder.core.course import Course
 from autograder.core.errors import UserError
-from autograder.records import gradebook, origin, term
+from autograder.records import origin, store, term
 
 QUIET_SECONDS = 2  # After a mark, in case another follows.
 LONGEST_SECONDS = 30  # However busy the markers are. Also the wait after a failure.
@@ -45,14 +45,14 @@ def course_of(out: Path) -> Course:
 
 
 def _refresh(out: Path, published: str) -> str:
-    """Returns the digest of the marks that are now in the files, or "" after a failure."""
+    """Returns the revision that is now in the files, or "" after a failure."""
     from autograder.reports import batch
 
     try:
-        term.check_marks(out)
-        marks = gradebook.marks_digest(out)
-        if marks != published:
-            batch.grade(course_of(out), (), out)
+        with term.opened(course_of(out), out) as opened:
+            # Read first, so that a mark which lands meanwhile is published next time.
+            if (marks := str(opened.store.revision)) != published:
+                batch.publish(opened)
         (out / _PROBLEM).unlink(missing_ok=True)
     except (UserError, OSError) as error:
         print(f"Feedback and totals are behind the marks: {error}", file=sys.stderr)
@@ -68,7 +68,7 @@ def _watch(out: Path, stopped: threading.Event) -> None:
     while not stopped.wait(0.5):
         now, stamp = time.monotonic(), None
         with suppress(OSError):
-            stamp = (out / gradebook.FILE).stat().st_mtime_ns
+            stamp = (out / store.FILE).stat().st_mtime_ns
         if stamp != seen:
             seen, changed, since = stamp, now, since or now
         if since and (now - changed >= QUIET_SECONDS or now - since >= LONGEST_SECONDS):

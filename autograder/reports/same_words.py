@@ -2,13 +2,15 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from autograder.core.results import StudentResult
 from autograder.grading.snapshot import digest
 from autograder.records import copying
-from autograder.records.term import CACHE, Standings, Term
+from autograder.records.facts import Facts
+from autograder.records.term import CACHE, Term
 
 _FILE = f"{CACHE}/same-words-1.json"  # A change to the thresholds needs a new number.
 _FEWEST_RUNS = 20  # Short right answers agree by chance.
@@ -22,18 +24,22 @@ class Alike(NamedTuple):
     texts: list[str]  # Of the first two.
 
 
-def of_class(opened: Term, standings: Standings) -> dict[str, list[Alike]]:
+def of_class(
+    opened: Term, facts: Facts, results: Sequence[StudentResult]
+) -> dict[str, list[Alike]]:
     """By assignment, the largest group first. One member stands for those who hand in together."""
     known, kept = {}, {}  # The last run's groups and this one's, by a digest of the answers.
     with suppress(OSError, ValueError, TypeError):
         known = dict(json.loads((opened.out / _FILE).read_bytes()))
     found: dict[str, list[Alike]] = defaultdict(list)
     for assignment, spec in opened.course.config.assignments.items():
-        owners = {r.assignments[assignment].marked_as: r.student for r in standings.results[::-1]}
-        works = {s: standings.facts.work[owner, assignment] for owner, s in owners.items() if owner}
+        owners = {r.assignments[assignment].hand_in: r.student for r in results[::-1]}
+        works = {
+            s: facts.work(facts.store.hand_ins[number]) for number, s in owners.items() if number
+        }
         for name in spec.written if len(works) > 1 else ():
             texts = {student: works[student].answers.get(name, "") for student in sorted(works)}
-            handout = opened.handout(assignment)
+            handout = facts.handout(assignment)
             key = digest([handout.digest, *texts, *texts.values()])
             kept[key] = known[key] if key in known else groups(texts, handout.secrets.given)
             found[assignment] += (Alike(name, g, [texts[s] for s in g[:2]]) for g in kept[key])

@@ -15,7 +15,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, TimeRemainingColumn
 from rich.table import Column, Table
 
-from autograder.core.results import State, StudentResult
+from autograder.core.results import Kind, State, StudentResult
 from autograder.reports import batch
 from autograder.reports.pages import points
 
@@ -59,24 +59,26 @@ def summarise(done: batch.Batch, out: Path) -> None:
         console.print(text, style=style, soft_wrap=True)
 
     def listing(title: str, lines: Sequence[str], rest: str) -> None:
+        most = len(lines) if done.dry_run else MOST_ROWS  # A dry run writes no file.
         if lines:
             say(f"\n{title}", "bold")
-            for line in lines[:MOST_ROWS]:
-                say(f"  {plain(line)[:400]}")
-            if len(lines) > MOST_ROWS:
-                say(f"  ... and {len(lines) - MOST_ROWS} more, in {out / rest}")
+            for line in lines[:most]:
+                say(f"  {plain(line)[:500]}")
+            if len(lines) > most:
+                say(f"  ... and {len(lines) - most} more, in {out / rest}")
 
-    listing("Scores that changed", [str(change) for change in done.changes], "changes.csv")
-    listing("Needs a look", _flags(results), "grades.csv")
+    moved = "Scores that would change" if done.dry_run else "Scores that changed"
+    listing(moved, [str(change) for change in done.changes], "changes.csv")
+    held, flagged = _holds(results), _flags(results)
+    listing("Held, and left out of exports", held, "grades.csv")
+    if held:
+        settle = f"autograder settle --out {shlex.quote(str(out))} --kind KIND STUDENT"
+        say(f"Give what is missing, or accept a grade as shown: `{settle}`.")
+    listing("Needs a look", flagged, "grades.csv")
 
     show = f"`autograder show STUDENT --out {shlex.quote(str(out))}`"
-    if done.withdrawn:
-        listing(
-            "Withdrawn, since the notebook is no longer in the folder", done.withdrawn, "grades.csv"
-        )
-        say(f"To undo that, put it back and grade again, or choose it with {show}.")
     if done.superseded:
-        say(f"\nA later hand-in counts, not this one: {plain(_few(done.superseded))}. See {show}.")
+        say(f"\nAnother hand-in counts, not this one: {plain(_few(done.superseded))}. See {show}.")
     if done.frozen:
         say(
             f"\n{done.frozen} hand-in(s) from the earlier release keep their scores, at today's "
@@ -87,13 +89,24 @@ def summarise(done: batch.Batch, out: Path) -> None:
             f"\n{untimed} hand-in(s) carry no time, so they count as on time. For any that were "
             "late, give the time under `submitted` in extensions.csv, and grade again."
         )
+    for row in done.unmatched:
+        said = f"extensions.csv, line {row.line}: {row.student!r} fits no single student so far."
+        say(f"\n{plain(said)}")
+    policy = done.course.config.late
+    if policy.slip_days and policy.charged_by == "platform":
+        say("\n`slip_days` does nothing while the platform charges for lateness (`charged_by`).")
+    if done.dry_run:
+        say(f"\nA dry run: {done.graded} notebook(s) were run, and nothing in {out} was changed.")
+        return
+    counted = sum(bool(o.code_digest) for result in results for o in result.assignments.values())
+    reused = max(0, counted - done.frozen - done.graded)
     kept = len(results) - len(done.students)
     here = f" ({len(done.students)} in this run)" if kept and done.students else ""
     say(
         f"\nStudents: {len(results)}{here}. "
-        f"Notebooks run: {done.graded}; graded before with the same code: {done.reused}."
+        f"Notebooks run: {done.graded}; graded before with the same code: {reused}."
     )
-    say(f"Course:       {done.course}")
+    say(f"Course:       {done.course.root}")
     say(f"Grades:       {out / 'grades.csv'}")
     say(f"Class report: {out / 'report.html'}")
     say(f"Feedback:     {out / 'feedback'}")
@@ -109,11 +122,22 @@ def _few(students: Sequence[str]) -> str:
     return ", ".join(students[:MOST_NAMES]) + (f" and {more} more" if more > 0 else "")
 
 
-def _flags(results: Sequence[StudentResult]) -> list[str]:
+def _holds(results: Sequence[StudentResult]) -> list[str]:
     """One line for each reason, so that thirty late students do not hide one damaged file."""
     students = defaultdict(list)
+    for kind in (kind for kind in Kind if kind is not Kind.UNMARKED):
+        for result in results:
+            for a, outcome in result.assignments.items():
+                for hold in (hold for hold in outcome.holds if hold.kind is kind):
+                    students[f"{a}, {kind}: {hold.why} {hold.remedy}"].append(result.student)
+    return [f"{_few(names)}: {reason}" for reason, names in students.items()]
+
+
+def _flags(results: Sequence[StudentResult]) -> list[str]:
+    students = defaultdict(list)
     for result in results:
-        for flag in result.flags:
+        held = {f"{a}: {hold}" for a, o in result.assignments.items() for hold in o.holds}
+        for flag in (flag for flag in result.flags if flag not in held):
             students[flag].append(result.student)
     return [f"{_few(names)}: {flag}" for flag, names in students.items()]
 

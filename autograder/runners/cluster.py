@@ -4,7 +4,7 @@ import logging
 import queue
 import threading
 import uuid
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
@@ -93,7 +93,7 @@ def _same(plan: Plan) -> Plan:
 
 
 def run_on_cluster(
-    plan: Plan, jobs: Sequence[Job], address: str
+    plan: Plan, jobs: Iterable[Job], address: str
 ) -> Generator[tuple[int, Verdict], None, None]:
     """Each job's position and verdict, as it finishes."""
     try:
@@ -120,7 +120,7 @@ def run_on_cluster(
 
 
 def _run(
-    client: Any, run_id: str, plan: Plan, jobs: Sequence[Job]
+    client: Any, run_id: str, plan: Plan, jobs: Iterable[Job]
 ) -> Iterator[tuple[int, Verdict]]:
     import distributed
 
@@ -136,24 +136,24 @@ def _run(
     # Unlike scattered data, a task's result is made again if the worker that held it dies.
     shared = client.submit(_same, plan, key=f"plan-{run_id}")
     waiting = enumerate(jobs)
-    running: dict[Any, int] = {}
+    running: dict[Any, tuple[int, Job]] = {}
     finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
     while True:
         for index, job in islice(waiting, IN_FLIGHT - len(running)):
             key = f"grade-{run_id}-{index}"
             future = client.submit(_grade, job, run_id, shared, versions, key=key)
             future.add_done_callback(finished.put)
-            running[future] = index
+            running[future] = index, job
         if not running:
             return
         future = _while_there_are_workers(client, finished.get)
-        index = running.pop(future)
+        index, job = running.pop(future)
         try:
             # A finished job's result is lost with its worker, and is then made again.
             text = _while_there_are_workers(client, future.result)
             yield index, Verdict.model_validate_json(text)
         except distributed.KilledWorker:
-            yield index, failed_verdict(plan, jobs[index], "Its Dask workers kept dying.")
+            yield index, failed_verdict(plan, job, "Its Dask workers kept dying.")
         except ImportError as error:
             raise UserError(f"A Dask worker lacks this package: {error}") from None
 

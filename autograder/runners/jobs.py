@@ -6,9 +6,10 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Callable, Generator, Iterable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -26,6 +27,7 @@ from autograder.worker.sandbox import Sandbox
 
 T = TypeVar("T")
 _MEMORY_PER_JOB = 2 << 30
+_AHEAD = 8  # Jobs in hand for each slot, so that none waits while results are stored.
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class Job(NamedTuple):
 
 
 class _GraderProcess:
-    def __init__(self, plan: Plan, core: int | None) -> None:
+    def __init__(self, plan: Plan) -> None:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._process = subprocess.Popen(
             # -P: a student's numpy.py in the working folder must not be imported.
@@ -59,10 +61,13 @@ class _GraderProcess:
             env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONHASHSEED": "0"},
             start_new_session=True,  # Ctrl-C is for the parent, which then closes the pipe.
         )
-        if core is not None:
-            with contextlib.suppress(OSError):
-                os.sched_setaffinity(self._process.pid, [core])
         self._send((plan.files, plan.assignments, plan.sandbox, plan.secrets))
+
+    def pin(self, core: int) -> None:
+        with contextlib.suppress(OSError, psutil.Error):
+            own = psutil.Process(self._process.pid)
+            for process in (own, *own.children(recursive=True)):
+                os.sched_setaffinity(process.pid, [core])
 
     def _send(self, message: tuple[object, ...]) -> None:
         assert self._process.stdin
@@ -89,9 +94,8 @@ class _GraderProcess:
 class ProcessPool:
     """As many grader processes as there are threads asking at once."""
 
-    def __init__(self, plan: Plan, cores: Sequence[int] = ()) -> None:
+    def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._free_cores = list(cores)
         self._all: list[_GraderProcess] = []
         self._idle: list[_GraderProcess] = []
         self._lock = threading.Lock()
@@ -116,9 +120,14 @@ class ProcessPool:
                 if self._closed:
                     raise UserError("Grading was stopped.")
                 if not self._idle:
-                    core = self._free_cores.pop() if self._free_cores else None
-                    self._all.append(_GraderProcess(self._plan, core))
+                    self._all.append(_GraderProcess(self._plan))
                     self._idle.append(self._all[-1])
+                    # A grader and its worker take turns, which is much quicker on one core than
+                    # across two. They are pinned only once every core has a grader, or several
+                    # runs would crowd onto the same ones.
+                    if len(self._all) == len(cores := _cores()):
+                        for started, core in zip(self._all, cores, strict=True):
+                            started.pin(core)
                 process = self._idle.pop()
             kind, text = process.ask(job)
             if kind != "died":
@@ -157,6 +166,35 @@ def default_slots() -> int:
     return max(1, min(cores or 1, psutil.virtual_memory().total // _MEMORY_PER_JOB))
 
 
+class LocalRunner:
+    """Runs jobs on this machine. Its processes stay warm for more of the same plan. Close it."""
+
+    def __init__(self, slots: int | None = None) -> None:
+        self._slots = slots or default_slots()
+        self._pool: ProcessPool | None = None
+        self._threads = ThreadPoolExecutor(self._slots)
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        if self._pool:
+            self._pool.close()
+
+    def run(
+        self, plan: Plan, jobs: Iterable[Any], ask: Callable[..., Any] = ProcessPool.grade
+    ) -> Generator[tuple[int, Any], None, None]:
+        """Each job's position and result, as it finishes. Only the next few are in memory."""
+        self._pool = self._pool or ProcessPool(plan)
+        waiting = enumerate(jobs)
+        running: dict[Future[Any], int] = {}
+        while True:
+            for index, job in islice(waiting, self._slots * _AHEAD - len(running)):
+                running[self._threads.submit(ask, self._pool, job)] = index
+            if not running:
+                return
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                yield running.pop(future), future.result()
+
+
 def run_locally(
     plan: Plan, jobs: Sequence[Job], slots: int | None = None
 ) -> Generator[tuple[int, Verdict], None, None]:
@@ -167,18 +205,8 @@ def run_locally(
 def each_locally(
     plan: Plan, jobs: Sequence[Any], slots: int | None, ask: Callable[[ProcessPool, Any], T]
 ) -> Generator[tuple[int, T], None, None]:
-    slots, cores = slots or default_slots(), _cores()
-    # A grader and its worker take turns, which is much quicker on one core than across two. They
-    # are pinned only if every core gets a grader, or several runs would crowd onto the same ones.
-    pool = ProcessPool(plan, cores if slots == len(cores) <= len(jobs) else ())
-    threads = ThreadPoolExecutor(slots)
-    try:
-        positions = {threads.submit(ask, pool, job): index for index, job in enumerate(jobs)}
-        for future in as_completed(positions):
-            yield positions.pop(future), future.result()
-    finally:
-        threads.shutdown(wait=False, cancel_futures=True)
-        pool.close()
+    with contextlib.closing(LocalRunner(slots)) as runner:
+        yield from runner.run(plan, jobs, ask)
 
 
 def secrets_of(*paths: Path) -> tuple[str, ...]:

@@ -3,10 +3,12 @@
 import io
 import json
 import zipfile
+from pathlib import Path
 
 from autograder import intake
-from autograder.records import identity
-from autograder.records.entries import Log
+from autograder.core.submission import Person
+from autograder.records import students
+from autograder.records.store import Store
 
 STUB = "def {}(x):\n    # YOUR CODE HERE\n    raise NotImplementedError()"
 
@@ -54,13 +56,17 @@ def write(root, files):
 
 def collect(paths, course, skip=()):
     """One hand-in for each student, under the id that new records would give them."""
-    log, merged = Log(), {}
-    for download in intake.collect(paths, course, skip):
-        students = identity.place(log, download.deliveries, ())
-        for student, delivery in zip(students, download.deliveries, strict=True):
-            first = merged.setdefault(student, delivery)
-            first.submissions |= delivery.submissions
-            first.platform |= delivery.platform
-            first.student = student
-            log.update(student, name=first.name, platform=dict(first.platform), found=True)
+    merged = {}
+    with Store(Path(":memory:")).connected(create=True) as store, store.transaction():
+        for download in intake.collect(paths, course, skip):
+            people = [
+                (d.members or [Person(d.student, d.name, [], d.platform, d.participant)])[0]
+                for d in download.deliveries
+            ]
+            placed = students.place(store, "", people, listed=False)
+            for student, delivery in zip(placed, download.deliveries, strict=True):
+                first = merged.setdefault(student, delivery)
+                first.submissions |= delivery.submissions
+                first.platform |= delivery.platform
+                first.student = student
     return [merged[student] for student in sorted(merged)]

@@ -2,9 +2,7 @@
 
 import json
 import re
-import sqlite3
 import tempfile
-from contextlib import closing
 from pathlib import Path
 
 import nbformat
@@ -18,6 +16,8 @@ from autograder.core.config import parse_config
 from autograder.core.course import Course
 from autograder.core.submission import Cell
 from autograder.core.verdict import ExerciseResult, Verdict
+from autograder.records import marks
+from autograder.records.marks import Entered
 from autograder.records.verdicts import RunOptions
 from autograder.reports import batch
 from autograder.worker.sandbox import Sandbox
@@ -136,7 +136,7 @@ def work(cells=None, **scores):
     return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4}).encode()
 
 
-def grade(course, *downloads, assignments=(), roster=None):
+def grade(course, *downloads, assignments=(), roster=None, **more):
     """Grade into the course's grades/. A download is a path, or a dict of files."""
     paths = [
         write(Path(tempfile.mkdtemp(dir=course.root), "submitted"), d) if isinstance(d, dict) else d
@@ -145,7 +145,7 @@ def grade(course, *downloads, assignments=(), roster=None):
     listed = roster and write(course.root, {"roster.csv": roster.encode()}) / "roster.csv"
     options = RunOptions(Sandbox.NONE, pretend)
     grade.done = batch.grade(
-        course, paths, course.root / "grades", assignments, roster=listed, options=options
+        course, paths, course.root / "grades", assignments, roster=listed, options=options, **more
     )
     return {result.student: result for result in grade.done.results}
 
@@ -156,20 +156,17 @@ def regrade(course, cells=None, at=None, **scores):
     return grade(course, {"asha/a1/sums.ipynb": work(cells, **scores)} | stamp)["asha"]
 
 
-def opened(course):
-    from nbgrader.api import Gradebook
+def mark(course, name, score, extra=None, comment="", student="asha", **rest):
+    """What the marking page does."""
+    with marks.opened(course, course.root / "grades", write=True) as book:
+        [row] = (row for row in book.of_student(student) if row.name == name)
+        return book.write(row, Entered(score, extra, comment, **rest), "Sample TA")
 
-    return Gradebook(f"sqlite:///{course.root}/grades/gradebook.db", "maths")
 
-
-def mark(course, cell, score, extra=None, comment=None, student="asha"):
-    """What formgrader's handlers do."""
-    with opened(course) as book:
-        grade = book.find_grade(cell, "sums", "a1", student)
-        grade.manual_score, grade.extra_credit, grade.needs_manual_grade = score, extra, False
-        name = cell.removeprefix("check_")
-        book.find_comment(name, "sums", "a1", student).manual_comment = comment
-        book.db.commit()
+def rows(course, student="asha"):
+    """What a marker would see, by question."""
+    with marks.opened(course, course.root / "grades") as book:
+        return {row.name: row for row in book.of_student(student)}
 
 
 def invoke(*arguments):
@@ -184,14 +181,7 @@ def totals(results, assignment="a1"):
     return {student: result.total(assignment) for student, result in results.items()}
 
 
-def sql(course, query, *values):
-    with closing(sqlite3.connect(course.root / "grades/gradebook.db", 60)) as db, db:
-        return db.execute(query, values).fetchall()
-
-
-def sheet(course, student="asha"):
-    """The cells that formgrader would show, by grade id."""
-    path = course.root / "grades/autograded" / student / "a1/sums.ipynb"
-    cells = json.loads(path.read_bytes())["cells"]
-    roles = [(cell["metadata"].get("nbgrader"), cell["source"]) for cell in cells]
-    return {role["grade_id"]: source for role, source in roles if role}
+def held(results, assignment="a1"):
+    """The kinds of each student's holds, but for `unmarked`."""
+    kinds = {s: {h.kind.value for h in r.holds(assignment, True)} for s, r in results.items()}
+    return {student: " ".join(sorted(own)) for student, own in kinds.items() if own}

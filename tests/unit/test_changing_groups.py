@@ -7,6 +7,7 @@ from term_course import (
     WORKSHEET,
     flagged,
     grade,
+    held,
     invoke,
     make_course,
     mark,
@@ -61,34 +62,60 @@ FIRST, SECOND = teams("Red", "Red", "Blue"), teams("Red", "Blue", "Blue")
         [(WEEK_1, FIRST), (WEEK_2, SECOND)],
         [(WEEK_2, SECOND), (WEEK_1, FIRST)],
         [(WEEK_1, None), (None, FIRST), (WEEK_2, SECOND)],
-        [(WEEK_1, None), (None, FIRST), (WEEK_2, None), (None, SECOND)],
-        [(WEEK_1, FIRST), (WEEK_2, None), (None, SECOND)],
-        [(WEEK_1, FIRST), (WEEK_1 | WEEK_2, SECOND), (WEEK_1 | WEEK_2, SECOND)],
+        [(WEEK_1, None), (WEEK_2, None), (None, FIRST, "a1"), (None, SECOND, "a2")],
+        [(WEEK_1, FIRST), (WEEK_2, None), (None, SECOND, "a2")],
+        [(WEEK_1, FIRST), (WEEK_1 | WEEK_2, SECOND, "a2"), (WEEK_1 | WEEK_2, SECOND, "a2")],
         [(WEEK_1, FIRST), (WEEK_2, SECOND), (WEEK_1, FIRST), (WEEK_1, None)],
     ],
 )
 def test_each_week_keeps_its_own_groups(course, steps):
-    for download, roster in steps:
-        results = grade(course, *filter(None, [download]), roster=roster)
+    for download, roster, *named in steps:
+        results = grade(course, *filter(None, [download]), roster=roster, assignments=named)
     assert (totals(results), totals(results, "a2")) == (A1, A2)
-    assert not any("group for a1" in flag for flag in flagged(results).values())
+    assert not flagged(results)
 
 
-def test_a_week_without_a_roster_keeps_the_groups_that_it_had(course):
+def test_a_week_without_its_own_list_of_groups_is_held(course):
     grade(course, WEEK_1, roster=FIRST)
-    grade(course, WEEK_2)
-    results = grade(course, roster=SECOND, assignments=["a1"])
-    assert totals(results, "a2") == {"s0": 100, "s1": 100, "s2": 60}
+    results = grade(course, WEEK_2)
+    assert held(results, "a2") == {"red": "group", "blue": "group"}
+    assert totals(results, "a2")["s0"] is None
+    for downloads in ([], [WEEK_1 | WEEK_2]):
+        with pytest.raises(UserError, match="for a1 or a2.*--assignment"):
+            grade(course, *downloads, roster=SECOND)
+    assert totals(grade(course, roster=SECOND, assignments=["a2"]), "a2") == A2
 
 
-@pytest.mark.parametrize(("meant", "mark"), [(FIRST, 80), (SECOND, 75)])
-def test_regrouping_graded_work_is_flagged_until_it_is_confirmed(course, meant, mark):
-    grade(course, WEEK_1, roster=FIRST)
-    for downloads in ([], [], [WEEK_2]):
-        results = grade(course, *downloads, roster=SECOND)
-        assert list(flagged(results)) == ["s1"] and "group for a1" in flagged(results)["s1"]
-    results = grade(course, roster=meant, assignments=["a1"])
-    assert totals(results)["s1"] == mark and not flagged(results)
+@pytest.mark.parametrize("named", [[], ["a1"]])
+def test_one_late_team_with_todays_roster_moves_nobody_else(course, named):
+    grade(course, WEEK_1, roster=teams("Red", "Red", "Blue", "Green"))
+    today = teams("Blue", "Green", "Blue", "Green")
+    for _ in range(2):
+        results = grade(
+            course, {"green/sums.ipynb": work(halve=5)}, roster=today, assignments=named
+        )
+        assert totals(results) == A1 | {"s3": 55} and list(flagged(results)) == ["s0", "s1"]
+    results = grade(course, roster=today, assignments=["a1"])
+    assert totals(results) == {"s0": 75, "s1": 55, "s2": 75, "s3": 55} and not flagged(results)
+
+
+def test_an_uploader_outside_the_team_is_held_and_so_is_the_team(course):
+    files = {"red_103_9001_a.ipynb": RIGHT, "blue_104_9002_a.ipynb": WRONG}
+    results = grade(course, files, roster=canvas_teams("Red", "Red", "Blue", "Blue"))
+    assert held(results) == dict.fromkeys(["s101_101", "s102_102", "s103_103"], "group")
+    results = grade(course, roster=canvas_teams("Red", "Red", "Red", "Blue"))
+    assert list(totals(results).values()) == [80, 80, 80, 75] and not flagged(results)
+    addresses = [r.assignments["a1"].address["canvas_prefix"] for r in results.values()]
+    assert addresses == ["red_103_9001_"] * 3 + ["blue_104_9002_"]
+
+
+def test_an_extension_goes_with_the_member_who_has_it(course):
+    write(course.root, {"extensions.csv": b"student,assignment,days\ns0,a1,3"})
+    late = {"red/a1/a.ipynb": RIGHT, "red/a1/timestamp.txt": b"2027-01-16 09:00:00"}
+    results = grade(course, late, roster=teams("Red", "Red"))
+    assert totals(results) == {"s0": 80, "s1": 80}
+    assert "your group's extension" in results["s1"].assignments["a1"].late_note
+    assert totals(grade(course, roster=teams("Blue", "Red"))) == {"s0": None, "s1": 70}
 
 
 @pytest.mark.parametrize(
@@ -112,7 +139,7 @@ def test_canvas_groups_whose_names_end_in_a_number(course, stem):
         f"{stem.lower()}2_LATE_103_9002_a.ipynb": WRONG,
     }
     results = grade(course, files, roster=canvas_teams(*(stem + n for n in "1122")))
-    assert list(totals(results).values()) == [80, 80, 65, 65]
+    assert list(totals(results).values()) == [80, 80, 75, 75]
 
 
 def test_a_late_roster_keeps_the_marks_of_the_second_uploader(course):
@@ -125,13 +152,13 @@ def test_a_late_roster_keeps_the_marks_of_the_second_uploader(course):
         assert results["red_101"].written["why"].comment == "Good."
 
 
-def test_a_renamed_moodle_group_keeps_its_marks(course):
+def test_a_renamed_moodle_group_is_held(course):
     def week(name, data):
         listed = WORKSHEET + "".join(line(n, f"S{n}", f"s{n}@x.org", group=name) for n in (11, 12))
         return grade(course, {f"{name}_7_assignsubmission_file/a.ipynb": data}, roster=listed)
 
-    mark(course, "why", 9, student=week("Red", WRONG)["S11"].assignments["a1"].marked_as)
-    assert totals(week("Tigers", RIGHT)) == {"S11": 89, "S12": 89}
+    week("Red", WRONG)
+    assert held(week("Tigers", RIGHT)) == {"S11": "group", "S12": "group"}
 
 
 def gradescope(number, data, *names):
@@ -171,7 +198,7 @@ def test_another_weeks_group_worksheet_is_refused(course):
     grade(course, download(RIGHT, WRONG), roster=first)
     assert "another assignment's worksheet" in export(course, second).output
     grade(course, download(*WEEK_2.values()))
-    assert "another assignment's worksheet" in export(course, first, "--assignment", "a2").output
+    assert "numbers and times of a1" in export(course, first, "--assignment", "a2").output
     assert export(course, second).exit_code == export(course, first).exit_code == 0
     results = grade(course)
     assert (totals(results), totals(results, "a2")) == (A1, A2)
@@ -219,7 +246,7 @@ def joined(*exports):
 def test_a_partner_who_is_moved_in_gradescope_takes_the_other_grade(course, pair):
     other = work(student_cells("Other words."), halve=25)
     results = grade(course, joined(gradescope(1, other, "cy"), gradescope(2, RIGHT, *pair)))
-    mark(course, "why", 9, student=results["al"].assignments["a1"].marked_as)
+    mark(course, "why", 9, student="al")
     for _ in range(2):
         results = grade(
             course, joined(gradescope(1, other, "cy", "bo"), gradescope(2, RIGHT, "al"))
@@ -230,8 +257,8 @@ def test_a_partner_who_is_moved_in_gradescope_takes_the_other_grade(course, pair
 def test_a_corrected_mark_outlasts_a_change_of_partners(course):
     grade(course, gradescope(1, RIGHT, "bo"))
     mark(course, "why", 3, student="bo")
-    results = grade(course, gradescope(2, RIGHT, "al", "bo"))
-    mark(course, "why", 11, student=results["bo"].assignments["a1"].marked_as)
+    grade(course, gradescope(2, RIGHT, "al", "bo"))
+    mark(course, "why", 11, student="bo")
     results = grade(course, gradescope(3, RIGHT, "bo"))
     assert totals(results) == {"al": 91, "bo": 91}
 
@@ -258,7 +285,9 @@ def test_next_weeks_worksheet_alone_regroups_nothing(course):
     first = WORKSHEET + line(11, "Al", "a@x", group="Red") + line(12, "Bo", "b@x", group="Red")
     grade(course, {RED: RIGHT}, roster=first)
     second = WORKSHEET + line(21, "Al", "a@x", 22, "Red") + line(22, "Bo", "b@x", 22, "Blue")
-    assert totals(grade(course, roster=second)) == {"Al": 80, "Bo": 80}
+    with pytest.raises(UserError, match="--assignment"):
+        grade(course, roster=second)
+    assert totals(grade(course)) == {"Al": 80, "Bo": 80}
 
 
 def test_exporting_an_earlier_week_keeps_this_weeks_flags(course):
@@ -270,29 +299,20 @@ def test_exporting_an_earlier_week_keeps_this_weeks_flags(course):
     assert flagged(grade(course)) == flagged(before) and list(flagged(before)) == ["Ana Lee"]
 
 
-def test_a_spare_row_is_not_flagged_once_its_work_is_withdrawn(course):
-    roster, later = "id,name,email\nasha,Asha,u425@x.org", {"u425/powers.ipynb": work(POWERS)}
-    grade(course, {"asha/sums.ipynb": RIGHT} | later)
-    results = grade(course, later, roster=roster)
-    decide(course, "u425", "--withdraw", results["u425"].assignments["a2"].hand_in)
-    results = grade(course)
-    assert totals(results, "a2") == {"asha": 100, "u425": None} and not flagged(results)
+def test_a_late_roster_joins_two_ids_of_one_student(course):
+    grade(course, {"asha/sums.ipynb": RIGHT, "u425/powers.ipynb": work(POWERS)})
+    mark(course, "cube", 30, student="u425")
+    results = grade(course, roster="id,name,login\nasha,Asha,u425")
+    assert (totals(results), totals(results, "a2")) == ({"asha": 80}, {"asha": 90})
+    assert not flagged(results) and not (course.root / "grades/results/u425.json").exists()
 
 
-@pytest.mark.parametrize(
-    ("due", "days", "day", "total", "doubted"),
-    [
-        ("2027-01-15 23:59", 0, 16, 70, False),
-        ("2027-01-16 23:59", 0, 16, 80, False),  # The class's due date has moved by a day.
-        ("2027-01-16 12:00", 0, 16, 70, True),  # It could as well be a time zone.
-        ("2027-01-15 23:59", 1, 17, 70, False),  # Moodle counts from its own extension.
-        ("2027-01-15 23:59", 1, 16, 80, False),  # It does not know of ours.
-    ],
-)
-def test_a_moved_due_date_does_not_move_moodles_time(course, due, days, day, total, doubted):
-    course = make_course(course.root, due=due)
-    granted = "student,assignment,days\n" + f"Ana Lee,a1,{days}" * bool(days)
-    write(course.root, {"extensions.csv": granted.encode()})
-    row = line(11, "Ana Lee", "a@x", day).replace(f"{day - 16} days 9 hours", "9 hours 1 min")
-    results = grade(course, {ANA: RIGHT}, roster=WORKSHEET + row)
-    assert (totals(results), bool(flagged(results))) == ({"Ana Lee": total}, doubted)
+def test_two_weeks_of_group_work_take_their_own_worksheets_afterwards(course):
+    grade(course, {RED: RIGHT})
+    grade(course, {RED: work(POWERS, cube=30)})
+    first, second = (WORKSHEET + line(n, "Al", "a@x", group="Red") for n in (11, 21))
+    with pytest.raises(UserError, match="for a1 or a2"):
+        grade(course, roster=first)
+    grade(course, roster=first, assignments=["a1"])
+    results = grade(course, roster=second)
+    assert (totals(results), totals(results, "a2")) == ({"Al": 80}, {"Al": 90})

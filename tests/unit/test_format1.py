@@ -11,6 +11,9 @@ import zipfile
 import pytest
 from term_course import invoke
 
+from autograder.core.course import Course
+from autograder.records import marks
+
 TOTALS = {"sampleone_1": 98.5, "sampletwo_2": 75, "samplethree_3": 92}
 
 
@@ -66,10 +69,10 @@ def test_it_opens_whole_without_its_downloads(term, dot_folder):
         states = {s: r["assignments"]["01_cells"]["state"] for s, r in results(term).items()}
         assert states["samplefour_4"] == "could not be graded"
         assert states["samplefive_5"] == "not handed in"
-        assert (
-            b"Sent again."
-            in (term / "out/autograded/samplethree_3/01_cells/cells.ipynb").read_bytes()
-        )
+        with marks.opened(Course.load(term / "course"), term / "out") as book:
+            assert any(
+                "Sent again." in r.work.shown(r.name) for r in book.of_student("samplethree_3")
+            )
         shutil.rmtree(term / "out/.autograder")
 
 
@@ -85,7 +88,7 @@ def test_new_points_and_extensions_reach_its_grades(term):
 
 def test_its_downloads_are_known_again_and_undo_nothing(term):
     before = scores(term)
-    assert "A later hand-in counts, not this one: samplethree_3" in grade(term, term / "canvas")
+    assert "Another hand-in counts, not this one: samplethree_3" in grade(term, term / "canvas")
     assert "from the earlier release" not in grade(term, term / "samplethree_3.ipynb")
     assert {key: score[:3] for key, score in scores(term).items()} == {
         k: s[:3] for k, s in before.items()

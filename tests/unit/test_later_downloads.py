@@ -3,7 +3,7 @@
 import pytest
 import term_course
 from intake_samples import answer, notebook, write
-from term_course import flagged
+from term_course import flagged, held
 
 from autograder.reports import terminal
 
@@ -37,17 +37,17 @@ def grade(tmp_path):
 def test_resent_files_join_their_rows(grade):
     rows = list(grade("canvas", CANVAS, GRADEBOOK))
     for roster in (GRADEBOOK, GRADEBOOK, None):
-        results = grade("fix", {"leeana_400.ipynb": SECOND, "u402.ipynb": SECOND}, roster)
+        results = grade("fix", {"u402.ipynb": SECOND}, roster)
         assert list(results) == rows
         assert results["wutia_402"].assignments["a1"].file == "u402.ipynb"
-        assert flagged(results) == {"zed_409": "Not on the roster roster.csv."}
+        assert held(results) == {"zed_409": "identity"}
 
 
 def test_a_name_alone_replaces_nobodys_work(grade):
     grade("canvas", CANVAS, GRADEBOOK)
     results = grade("fix", {"Ana Lee.ipynb": SECOND}, GRADEBOOK)
     assert results["leeana_400"].assignments["a1"].file == "leeana_400_9001_sums.ipynb"
-    assert "May be Lee, Ana" in flagged(results)["Ana Lee"]
+    assert held(results)["Ana Lee"] == "identity"
 
 
 def test_only_a_roster_changes_a_rosters_flags(grade):
@@ -70,14 +70,14 @@ def test_moodles_new_numbers_make_no_new_rows(grade):
     grade("one", download(10, "abc"), worksheet(10))
     for _ in range(2):
         results = grade("two", download(20, "ab"), worksheet(20))
-        assert (list(results), flagged(results)) == (["Pa", "Pb", "Pc"], {})
+        assert list(results) == ["Pa", "Pb", "Pc"] and "identity" not in str(held(results))
 
 
 @pytest.mark.parametrize(
     ("files", "penalty"),
     [
-        ({"leeana_LATE_400_9001_sums.ipynb": FIRST}, 10),
-        ({"leeana_LATE_400_9001_work.zip": b"PK"}, 10),
+        ({"leeana_LATE_400_9001_sums.ipynb": FIRST}, 0),
+        ({"leeana_LATE_400_9001_work.zip": b"PK"}, 0),
         (
             {
                 "leeana_400/a1/sums.ipynb": FIRST,
@@ -88,15 +88,15 @@ def test_moodles_new_numbers_make_no_new_rows(grade):
     ],
     ids=["marked late", "unreadable", "timestamp"],
 )
-def test_a_replacement_without_a_time_stays_late(grade, tmp_path, files, penalty):
+def test_a_replacement_without_a_time_is_held_if_the_last_was_late(grade, tmp_path, files, penalty):
     grade("submitted", files)
     for _ in range(2):
         entry = grade("fix", {"leeana_400.ipynb": SECOND})["leeana_400"].assignments["a1"]
-        assert entry.late_penalty == penalty and "as late as the one it replaced" in entry.flags[0]
+        assert entry.late_penalty == penalty and "one that it replaced" in entry.holds[0].why
     stated = b"student,assignment,submitted\nleeana_400,a1,2027-01-15 09:00"
     write(tmp_path, {"course/extensions.csv": stated})
-    entry = grade("fix", {})["leeana_400"].assignments["a1"]
-    assert (entry.late_penalty, entry.flags) == (0, [])
+    results = grade("fix", {})
+    assert (results["leeana_400"].total("a1"), held(results)) == (80, {})
 
 
 def test_the_summary_counts_work_without_a_time(grade, tmp_path, capsys):
@@ -114,9 +114,8 @@ def test_the_summary_counts_work_without_a_time(grade, tmp_path, capsys):
 def test_a_later_pdf_says_what_still_counts(grade):
     grade("canvas", CANVAS)
     result = grade("later", {"leeana_400_9100_report.pdf": b"%PDF"})["leeana_400"]
-    assert result.total("a1") == 80 and result.notes == result.flags
-    assert "Still counted: leeana_400_9001_sums.ipynb." in result.flags[0]
-    assert "was handed in" not in result.flags[0] and "is a PDF" in result.flags[0]
+    assert result.total("a1") == 80 and "is a PDF" in result.holds("a1")[0].why
+    assert result.notes[0].endswith("is a PDF, not a notebook. An earlier upload was graded.")
 
 
 def test_the_later_upload_wins_until_a_ta_grades_the_other(grade, tmp_path):

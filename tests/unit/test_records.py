@@ -1,8 +1,6 @@
 """No grade or mark is lost, whatever is graded when. `pretend` stands in for the grader."""
 
 import shutil
-import sqlite3
-from contextlib import closing
 from datetime import UTC, datetime
 
 import pytest
@@ -11,6 +9,7 @@ from term_course import (
     POWERS,
     flagged,
     grade,
+    held,
     invoke,
     make_course,
     mark,
@@ -23,7 +22,7 @@ from term_course import (
 from autograder.core.errors import UserError
 from autograder.core.submission import Cell
 from autograder.grading import snapshot
-from autograder.records import database, entries, worksheets
+from autograder.records import database, rows
 
 RIGHT, WRONG, WORSE = work(), work(halve=25), work(halve=5)  # 80, 75 and 55.
 
@@ -49,10 +48,6 @@ def test_a_pasted_answer_does_not_replace_last_weeks_notebook(course):
     second = grade(course, {"asha/powers.ipynb": work([student_cells()[1], *POWERS])})
     assert (totals(second), totals(second, "a2")) == ({"asha": 80}, {"asha": 100})
     assert not flagged(second)
-    assert (
-        "handed in as another assignment"
-        in invoke("show", "asha", "--out", course.root / "grades").output
-    )
     assert totals(grade(course, first)) == {"asha": 80}
 
 
@@ -78,16 +73,12 @@ def test_last_weeks_notebook_uploaded_again_is_called_the_wrong_file(course, ass
     assert list(flagged(grade(course, week, assignments=assignments))) == ["d_4"]
 
 
-def test_absence_withdraws_only_a_named_assignment_and_can_be_undone(course, tmp_path):
+def test_a_files_absence_withdraws_nothing(course, tmp_path):
     folder = write(tmp_path / "in", {"asha/a.ipynb": RIGHT, "ben/a.ipynb": WRONG})
-    grade(course, folder)
-    mark(course, "why", 9, student="ben")
-    write(folder, {"ben/a.ipynb": work(POWERS)})
-    assert totals(grade(course, folder)) == {"asha": 80, "ben": 84}
-    assert totals(grade(course, folder, assignments=["a1"])) == {"asha": 80, "ben": None}
-    assert grade.done.withdrawn == ["ben (a1)"]
-    write(folder, {"ben/a.ipynb": WRONG})
-    assert totals(grade(course, folder)) == {"asha": 80, "ben": 84}
+    grade(course, folder, assignments=["a1"])
+    shutil.rmtree(folder)
+    results = grade(course, write(folder, {"chen/a.ipynb": WORSE}), assignments=["a1"])
+    assert totals(results) == {"asha": 80, "ben": 75, "chen": 55} and not flagged(results)
 
 
 def test_a_named_file_counts_until_something_new_is_handed_in(course, tmp_path):
@@ -145,7 +136,7 @@ def test_a_newer_worksheet_does_not_make_the_older_notebook_late(course):
 
     assert moodle(WORSE, "", 15) == (55, "")
     total, flags = moodle(None, " - 9 hours 1 min late", 16)
-    assert total == 55 and "shows a later upload" in flags
+    assert total == 55 and "shows an upload that has not" in flags
     assert moodle(RIGHT, " - 9 hours 1 min late", 16) == (70, "")
     assert moodle(None, "", 15) == (70, "")
 
@@ -157,15 +148,14 @@ def test_a_time_after_the_download_was_graded_is_that_of_another_upload(course, 
             def now(cls, zone=None):
                 return datetime(2027, 1, today, 12, tzinfo=UTC)
 
-        for module in (worksheets, entries):
-            monkeypatch.setattr(module, "datetime", Calendar)
+        monkeypatch.setattr(rows, "datetime", Calendar)
         worksheet = status and (
             "Identifier,Full name,Status,Grade,Last modified (submission),Last modified (grade)\n"
             f"Participant 11,Bo Li,Submitted for grading - {status},,16 January 2027 9:00 AM,-"
         )
         downloads = [{"Bo Li_11_assignsubmission_file/a.ipynb": data}] if data else []
         result = grade(course, *downloads, roster=worksheet or None)["Bo Li"]
-        return result.total("a1"), "shows a later upload" in " ".join(result.flags)
+        return result.total("a1"), "shows an upload that has not" in " ".join(result.flags)
 
     assert moodle(15, WORSE) == (55, False)
     for _ in range(2):
@@ -173,10 +163,13 @@ def test_a_time_after_the_download_was_graded_is_that_of_another_upload(course, 
     assert moodle(21, RIGHT, "9 hours 1 min late") == (70, False)
 
 
-def test_an_unreadable_resubmission_is_flagged_and_replaces_nothing(course):
-    grade(course, {"asha/sums.ipynb": RIGHT})
-    results = grade(course, {"asha/sums.ipynb": WRONG[:-40]})
-    assert totals(results) == {"asha": 80} and "cannot be read" in flagged(results)["asha"]
+def test_an_unreadable_resubmission_is_held_and_the_student_is_told(course, out):
+    regrade(course, at="2027-01-14 09:00:00")
+    later = {"asha/a1/sums.ipynb": WRONG[:-40], "asha/a1/timestamp.txt": b"2027-01-15 09:00:00"}
+    results = grade(course, later)
+    assert (totals(results), held(results)) == ({"asha": 80}, {"asha": "unreadable"})
+    page = (out / "feedback/asha.html").read_text(encoding="utf-8")
+    assert "is truncated" in page and "An earlier upload was graded" in page
 
 
 def test_show_explains_and_lets_a_ta_choose(course, out):
@@ -209,7 +202,7 @@ def test_a_damaged_cache_is_made_again(course, out):
     regrade(course)
     for path in out.glob(".autograder/*.db"):
         path.write_bytes(path.read_bytes()[:4096] + b"x" * 9000)
-    assert totals(grade(course)) == {"asha": 80} and grade.done.graded == 1
+    assert totals(grade(course)) == {"asha": 80}
 
 
 def spoil(path):
@@ -217,22 +210,28 @@ def spoil(path):
     path.write_bytes(data[:8192] + b"\xff" * (len(data) - 8192))
 
 
-@pytest.mark.parametrize("name", ["gradebook", "records"])
+def restore_an_older_copy(path):
+    shutil.copy(database.backups_of(path)[0], path)
+
+
 @pytest.mark.parametrize(
-    "harm", [lambda path: path.unlink(), lambda path: path.write_bytes(b""), spoil]
+    "harm",
+    [lambda path: path.unlink(), lambda path: path.write_bytes(b""), spoil, restore_an_older_copy],
 )
-def test_a_lost_store_stops_everything_and_names_the_way_back(course, out, name, harm):
+def test_a_lost_store_stops_everything_and_names_the_way_back(course, out, harm):
     regrade(course)
     mark(course, "why", 9)
     grade(course)
-    harm(out / f"{name}.db")
+    harm(out / "records.db")
     before = contents(out)
-    with pytest.raises(UserError, match=f"{name}.db.*Nothing was changed.*copy the backup") as stop:
+    with pytest.raises(UserError, match="copy the backup"):
+        mark(course, "how", 1)
+    with pytest.raises(UserError, match="records.db.*Nothing was changed.*copy the backup") as stop:
         grade(course, {"ben/a.ipynb": RIGHT})
     for command in (["export", "canvas"], ["show", "asha", "--out"], ["mark", "--out"]):
         assert str(stop.value) in invoke(*command, out).output
     assert contents(out) == before
-    shutil.copy(str(stop.value).split("copy the backup ")[1].split(" to ")[0], out / f"{name}.db")
+    shutil.copy(str(stop.value).split("copy the backup ")[1].split(" to ")[0], out / "records.db")
     assert totals(grade(course)) == {"asha": 89}
 
 
@@ -242,15 +241,23 @@ def test_a_full_disk_is_not_called_damage(tmp_path):
         db.executescript("PRAGMA max_page_count = 2; CREATE TABLE t AS SELECT zeroblob(99999)")
 
 
+def test_a_wrong_query_is_our_fault_and_not_damage(tmp_path):
+    with (
+        pytest.raises(UserError, match="fault of ours") as stop,
+        database.connected(tmp_path / "a") as db,
+    ):
+        db.execute("SELECT nothing FROM sqlite_master")
+    assert "backup" not in str(stop.value)
+
+
 def test_backups_roll_and_a_day_keeps_one(course, out):
     regrade(course)
-    yesterday = write(out, {"backups/gradebook-20000101T0-0.db": b""})
-    for score in range(23):
-        with closing(sqlite3.connect(out / "gradebook.db")) as db, db:
-            db.execute("UPDATE grade SET manual_score = ? WHERE auto_score IS NULL", [score / 4])
+    write(out, {"backups/records-000000000-20000101.db": b""})
+    for score in range(8):
+        mark(course, "why", score)
         grade(course)
-    copies = sorted(yesterday.glob("backups/gradebook-*"))
-    assert len(copies) == 21 and "20000101" in copies[0].name
+    copies = database.backups_of(out / "records.db")
+    assert len(copies) == 6 and "20000101" in copies[0].name
 
 
 def test_installing_a_library_grades_its_users_again(course, tmp_path, monkeypatch):
@@ -283,18 +290,6 @@ def test_a_zip_is_a_zip_whatever_a_browser_named_it(course, tmp_path):
     assert totals(grade(course, path / "submissions.zip (1).download")) == {
         "asha_1": 80,
         "ben_2": 75,
-    }
-
-
-def test_two_students_who_declare_one_id_are_flagged(course):
-    typed = {"asha": '"21CS042"', "ben": '" 21cs042"', "chen": "7", "dev": '""', "eve": '""'}
-    files = {
-        f"{student}/a.ipynb": work([Cell("code", f"STUDENT_ID = {value}"), *student_cells(student)])
-        for student, value in typed.items()
-    }
-    assert flagged(grade(course, files)) == {
-        "asha": "a1: Declares the id 21cs042, and so does ben.",
-        "ben": "a1: Declares the id 21cs042, and so does asha.",
     }
 
 

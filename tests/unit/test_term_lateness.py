@@ -2,13 +2,10 @@ import shutil
 from datetime import datetime, timedelta
 
 import pytest
-from nbgrader.api import Gradebook
-from term_course import POWERS, grade, invoke, make_course, regrade, work
+from term_course import POWERS, grade, held, invoke, make_course, regrade, work
 
 from autograder.core.errors import UserError
-from autograder.core.submission import Clock, When
 from autograder.records import extensions
-from autograder.records.lateness import assess
 
 at = datetime.fromisoformat
 
@@ -53,21 +50,24 @@ def test_each_day_begun_after_the_grace_costs_its_share(course, time, penalty):
 def test_the_cap_and_a_change_of_clocks(tmp_path):
     top = {"timezone": "America/New_York", "late": {"percent_per_day": 10, "max_percent": 25}}
     course = make_course(tmp_path, top=top, due="2027-11-06 12:00")
-    # The clocks go back overnight, so 11:30 next day is 24.5 hours on.
+    # The clocks go back overnight, so 11:30 next day is 24.5 hours on, and still one day.
     next_day = datetime(2027, 11, 7, 11, 30, tzinfo=course.config.timezone)
-    assert entry(course, submitted_at=next_day).late_penalty == 20
+    assert entry(course, submitted_at=next_day).late_penalty == 10
     assert entry(course, submitted_at=next_day + timedelta(days=9)).late_penalty == 25
 
 
-def test_a_bare_late_flag_is_one_day_until_the_true_time_is_given(course):
-    late = entry(course, marked_late=True)
-    assert late.late_penalty == 10 and "counted as one day late" in late.flags[0]
-    extend(course, "asha,a1,,2,")
-    late = entry(course, marked_late=True)
-    assert late.late_penalty == 0 and "has an extension" in late.flags[0]
+def no_time(outcome):
+    return [hold for hold in outcome.holds if hold.kind == "no-time"]
+
+
+def test_a_bare_late_flag_is_held_until_the_true_time_is_given(course):
+    for lines in ([], ["asha,a1,,2,"]):
+        extend(course, *lines)
+        late = entry(course, marked_late=True)
+        assert late.late_penalty == 0 and no_time(late)
     extend(course, "asha,a1,,,2027-01-18 09:00")
     late = entry(course, marked_late=True)
-    assert (late.late_penalty, late.flags) == (30, [])
+    assert (late.late_penalty, no_time(late)) == (30, [])
     assert "set by the course staff" in late.late_note
 
 
@@ -83,25 +83,19 @@ def test_the_time_given_for_a_late_resubmission_is_not_charged_to_punctual_work(
     assert "a1: 75 of 100" in said
 
 
-def test_a_time_that_may_be_an_earlier_hand_ins_is_flagged_until_a_ta_confirms_it(course):
+def test_a_time_that_staff_gave_is_not_that_of_a_later_hand_in(course):
     extend(course, "asha_7,a1,,,2027-01-16 09:00")
     assert not grade(course, {"asha_LATE_7_9001_a.ipynb": work(halve=25)})["asha_7"].flags
-    second = grade(course, {"asha_LATE_7_9002_a.ipynb": work()})["asha_7"]
-    assert second.total("a1") == 70 and "may be the time of an earlier one" in second.flags[0]
-    number = second.assignments["a1"].hand_in
-    said = invoke("show", "asha_7", "--out", course.root / "grades", "--use", number).output
-    assert "a1: 70 of 100" in said and "Needs a look" not in said
+    assert no_time(grade(course, {"asha_LATE_7_9002_a.ipynb": work()})["asha_7"].assignments["a1"])
+    extend(course, "asha_7,a1,,,2027-01-17 09:00")
+    result = grade(course)["asha_7"]
+    assert result.total("a1") == 60 and not no_time(result.assignments["a1"])
 
 
 def test_nothing_is_deducted_without_a_due_date_or_a_time(course):
     assert "Counted as on time" in entry(course).late_note
     late = entry(make_course(course.root), marked_late=True)
     assert late.late_penalty == 0 and "no due date" in late.flags[0]
-
-
-def test_a_commit_date_is_believed_and_said_to_be(course):
-    late = assess(course.config, "a1", When(Clock.GIT, at("2027-01-15 10:00Z")))
-    assert late.charge == 0 and "taken on trust" in late.note
 
 
 def test_slip_days_go_to_the_earliest_due_whatever_is_graded_first(tmp_path):
@@ -120,10 +114,10 @@ def test_slip_days_go_to_the_earliest_due_whatever_is_graded_first(tmp_path):
 
 
 def test_the_platform_may_apply_the_penalty(course):
-    assert "late.charged_by: platform" in entry(course, marked_late=True).flags[0]
+    assert "late.charged_by: platform" in entry(course, marked_late=True).holds[0].remedy
     top = {"late": {"percent_per_day": 10, "charged_by": "platform"}}
     late = entry(make_course(course.root, top=top, due="2027-01-15 23:59"), marked_late=True)
-    assert (late.late_penalty, late.flags) == (0, []) and "where you handed in" in late.late_note
+    assert (late.late_penalty, no_time(late)) == (0, []) and "where you handed in" in late.late_note
 
 
 @pytest.mark.parametrize(
@@ -142,7 +136,7 @@ def test_the_platform_may_apply_the_penalty(course):
 def test_nbgraders_stamp_is_read_in_any_zone(course, stamp, utc):
     late = entry(course, submitted_at=stamp)
     assert (late.submitted_at and f"{late.submitted_at:%H:%M}") == utc
-    assert late.late_penalty == 0 and bool(late.flags) == (utc is None)
+    assert late.late_penalty == 0 and bool(no_time(late)) == (utc is None)
 
 
 @pytest.mark.parametrize(
@@ -171,9 +165,6 @@ def test_an_extension_moves_one_students_due_date(course, row):
     assert (
         "Due 2027-01-20 23:59 IST, with your extension." in both["asha"].assignments["a1"].late_note
     )
-    with Gradebook(f"sqlite:///{course.root}/grades/gradebook.db", "maths") as book:
-        assert book.find_submission("a1", "asha").total_seconds_late == 0
-        assert book.find_submission("a1", "ben").total_seconds_late == (5 * 24 * 60 - 59) * 60
 
 
 @pytest.mark.parametrize(
@@ -198,21 +189,31 @@ def test_a_bad_extension_stops_the_run_before_any_work(course, rows, message):
         extensions.read(course)
 
 
-def test_unknown_and_ambiguous_students_are_named(course, caplog):
-    extend(course, "ashaa,a1,,2")
-    regrade(course)
-    assert "line 2: nobody graded so far is 'ashaa'" in caplog.text
-    assert "Did you mean 'asha'?" in caplog.text
-    extend(course, "Ana Lee,a1,,2")
-    with pytest.raises(UserError, match="could be ana1 or ana2"):
-        grade(course, roster="id,name\nana1,Ana Lee\nana2,Ana Lee")
+@pytest.mark.parametrize("typed", ["ashaa", "Ana Lee"])
+def test_a_line_that_fits_no_single_student_holds_whoever_is_late(course, typed):
+    extend(course, f"{typed},a1,,2")
+    files = {f"{s}/a1/a.ipynb": work() for s in ("asha", "ana1", "ana2")}
+    files |= {f"{s}/a1/timestamp.txt": b"2027-01-16 09:00:00" for s in ("asha", "ana1")}
+    files["ana2/a1/timestamp.txt"] = b"2027-01-14 09:00:00"
+    results = grade(course, files, roster="id,name\nasha,\nana1,Ana Lee\nana2,Ana Lee")
+    assert held(results) == {"asha": "identity", "ana1": "identity"}
+    assert [row.line for row in grade.done.unmatched] == [2]
+
+
+def test_a_copy_of_the_folder_needs_no_extensions_file(course):
+    extend(course, "asha,a1,,3")
+    assert regrade(course, at="2027-01-18 09:00:00").total("a1") == 80
+    (course.root / "extensions.csv").unlink()
+    assert grade(course)["asha"].total("a1") == 80
+    extend(course)
+    assert grade(course)["asha"].total("a1") == 50
 
 
 def test_an_extension_given_after_grading_reaches_the_export(course):
     files = {"leeana_LATE_4_9001_sums.ipynb": work()}
     assert (
         grade(course, files, roster='Student,ID,Section\n"Lee, Ana",4,A')["leeana_4"].total("a1")
-        == 70
+        == 80
     )
     extend(course, "Ana Lee,a1,,5,2027-01-18 09:00")
     out = course.root / "grades"

@@ -41,10 +41,3 @@ def test_a_course_may_be_copied_or_moved(course, mine, tmp_path, monkeypatch):
     monkeypatch.chdir(course.root)
     with pytest.raises(UserError, match="no longer there"):
         origin.check(course, out)
-
-
-def test_a_copy_without_the_extensions_is_another_course(mine, tmp_path):
-    origin.prepare(mine, tmp_path / "out")
-    (mine.root / "extensions.csv").write_text("student,assignment,days", encoding="utf-8")
-    with pytest.raises(UserError, match="--course"):
-        origin.check(make_course(tmp_path / "copy"), tmp_path / "out")

@@ -176,10 +176,11 @@ def test_wrong_answers_are_told_why(edited, old, new, exercise, words):
     assert "'-7'" not in verdict.exercises[exercise].feedback  # The hidden case.
 
 
-def test_an_exercise_that_was_renamed_after_release_is_flagged(edited):
-    assert not edited("def names(", "def labels(").flags
+def test_an_exercise_that_was_renamed_after_release_is_noticed(edited):
+    assert not edited("def names(", "def labels(").outdated
     verdict = edited("def names(", "def labels(", 'check("labels")')
-    assert lost_marks(verdict) == {"names": "not_attempted"} and "renamed" in verdict.flags[0]
+    assert lost_marks(verdict) == {"names": "not_attempted"}
+    assert "renamed" in verdict.outdated["names"]
 
 
 def test_any_name_of_an_exception_makes_a_failure():

@@ -11,12 +11,12 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from autograder.core.course import Course
+from autograder.core.results import StudentResult
 from autograder.core.submission import Cell
 from autograder.grading.snapshot import digest
 from autograder.notebooks.reading import read_cells
 from autograder.records import database
-from autograder.records.store import Store
-from autograder.records.term import Standings
+from autograder.records.facts import Facts
 from autograder.records.verdicts import NotebookKey
 from autograder.reports.similarity.pairs import Pair, closest, side_by_side, weigh
 from autograder.reports.similarity.prints import answers, every_run, fingerprints
@@ -56,22 +56,22 @@ class Comparer:
             self._db.execute("INSERT INTO answers VALUES (?, ?, ?, ?)", row)
             self._known.add(notebook)
 
-    def of_class(self, standings: Standings, store: Store) -> dict[str, list[Pair]]:
+    def of_class(self, facts: Facts, results: Sequence[StudentResult]) -> dict[str, list[Pair]]:
         """By assignment, the closest first. One member stands for a whole group."""
         found = {}
         for assignment in self._course.config.assignments:
             contents = {}
-            outcomes = ((r.student, r.assignments[assignment]) for r in standings.results)
-            by_row = {str(o.marked_as): (s, o.code_digest) for s, o in outcomes if o.code_digest}
+            outcomes = ((r.student, r.assignments[assignment]) for r in results)
+            by_row = {o.hand_in: (s, o.code_digest) for s, o in outcomes if o.code_digest}
             for row, (student, content) in by_row.items():
                 contents[student] = content
                 if (assignment, content) not in self._known:
-                    # Of a notebook from format 1 there are only the answers that markers read.
-                    work = standings.facts.work[row, assignment]
+                    # If its cells were never stored, there are only the answers that markers read.
+                    work = facts.work(facts.store.hand_ins[row])
                     kept = [
                         Cell("code", text) for text in (*work.answers.values(), work.other_code)
                     ]
-                    self.add((assignment, content), store.cells(content) or kept)
+                    self.add((assignment, content), facts.store.cells(content) or kept)
             if len(contents) > 1:
                 found[assignment] = self.pairs(assignment, contents)
         return found

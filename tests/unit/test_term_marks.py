@@ -1,40 +1,32 @@
-"""Our SQL against nbgrader's own API, which reads what we write and writes what a TA would."""
+"""Marks, through regrades, resubmissions and changes to the course."""
 
 import csv
-import html
-import sqlite3
+import logging
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from datetime import UTC, datetime
 
 import pytest
-from alembic.script import ScriptDirectory
-from bs4 import BeautifulSoup
-from nbconvert.filters import markdown2html
-from nbgrader import api, dbutil, nbgraderformat
-from nbgrader.plugins import CsvExportPlugin
-from sqlalchemy import create_engine
 from term_course import (
     HOW,
     WHY,
     grade,
+    held,
     invoke,
     make_course,
     mark,
-    opened,
     regrade,
-    sheet,
-    sql,
+    rows,
     student_cells,
     work,
 )
-from traitlets.config import Config
+from traitlets.config import Config, Configurable
 
-from autograder.core.errors import UserError
 from autograder.core.submission import Cell
-from autograder.plugin.export import QuotedExport
+from autograder.plugin import export, steps
+
+MONDAY, TUESDAY = "2027-01-11 09:00:00", "2027-01-12 09:00:00"
 
 
 @pytest.fixture
@@ -42,39 +34,19 @@ def course(tmp_path):
     return make_course(tmp_path, due="2027-01-15 23:59")
 
 
-def exported(course, plugin=QuotedExport):
+def exported(course):
+    """What `nbgrader export` writes, by student."""
     path = course.root / "export.csv"
-    with opened(course) as book:
-        plugin(
-            to=str(path),
-            config=Config(
-                CourseDirectory={"root": str(course.root / "grades")},
-                Autograder={"course": str(course.root)},
-            ),
-        ).export(book)
+    caller = Configurable(config=Config(ExportPlugin={"to": str(path)}))
+    export.export(
+        steps.Request(course, course.root / "grades", [], "*", logging.getLogger(), caller)
+    )
     with path.open(encoding="utf-8", newline="") as file:
         return {row["student_id"]: row for row in csv.DictReader(file)}
 
 
-def test_the_schema_is_nbgraders(course, tmp_path):
-    def describe(path, table):
-        with closing(sqlite3.connect(path)) as db:
-            columns = {row[1:] for row in db.execute(f"PRAGMA table_info({table})")}
-            links = {row[2:] for row in db.execute(f"PRAGMA foreign_key_list({table})")}
-            unique = {
-                tuple(column[2] for column in db.execute(f"PRAGMA index_info({index[1]})"))
-                for index in db.execute(f"PRAGMA index_list({table})")
-                if index[2]
-            }
-        return columns, links, unique
-
-    regrade(course)
-    api.Base.metadata.create_all(create_engine(f"sqlite:///{tmp_path}/theirs.db"))
-    for table in api.Base.metadata.tables:
-        ours = describe(tmp_path / "grades/gradebook.db", table)
-        assert ours == describe(tmp_path / "theirs.db", table)
-    head = ScriptDirectory(dbutil.ALEMBIC_DIR).get_current_head()
-    assert sql(course, "SELECT * FROM alembic_version") == [(head,)]
+def why_held(result):
+    return [hold.why for hold in result.holds("a1", autograded_only=True)]
 
 
 def test_recording_does_not_import_nbgrader():
@@ -87,21 +59,17 @@ def test_recording_does_not_import_nbgrader():
 def test_unmarked_work_is_pending(course):
     result = regrade(course, halve=10)
     assert (result.total("a1"), result.pending("a1")) == (60, ["why", "how"])
-    assert exported(course)["asha"]["status"] == "marks pending"
-    with opened(course) as book:
-        submission = book.find_submission("a1", "asha")
-        assert (submission.score, submission.max_score) == (60, 100)
-        assert submission.needs_manual_grade
-    nbgraderformat.read(str(course.root / "grades/autograded/asha/a1/sums.ipynb"), 4)
+    row = exported(course)["asha"]
+    assert (row["score"], row["status"]) == ("", "marks pending")
 
 
-def test_marks_overrides_and_lateness_agree_with_both_exports(course):
+def test_marks_overrides_and_lateness_reach_the_export(course):
     details = {"halve": 10, "at": datetime(2027, 1, 17, 6, tzinfo=UTC)}
     regrade(course, **details)
     mark(course, "why", 9, extra=1.5, comment="Good.")
     mark(course, "how", 0)
-    mark(course, "check_halve", 25, comment="A slip.")
-    mark(course, "check_double", None, extra=2)
+    mark(course, "halve", 25, comment="A slip.")
+    mark(course, "double", None, extra=2)
     for _ in range(2):
         result = regrade(course, **details)
         halve, why = result.exercises["halve"], result.written["why"]
@@ -109,9 +77,8 @@ def test_marks_overrides_and_lateness_agree_with_both_exports(course):
         assert (why.score, why.comment) == (10.5, "Good.")
         assert result.total("a1") == 52 + 25 + 10.5 - 20
         assert result.pending("a1") == result.assignments["a1"].flags == []
-    ours, theirs = exported(course)["asha"], exported(course, CsvExportPlugin)["asha"]
-    assert ours == theirs | {"status": "graded"}
-    assert ours["score"] == "67.5"
+    row = exported(course)["asha"]
+    assert (row["raw_score"], row["score"], row["status"]) == ("87.5", "67.5", "graded")
 
 
 def test_a_penalty_never_takes_a_total_below_zero(course):
@@ -119,41 +86,41 @@ def test_a_penalty_never_takes_a_total_below_zero(course):
     result = regrade(course, double=4, halve=0, at=late)
     assert (result.total("a1"), result.assignments["a1"].late_penalty) == (0, 4)
     mark(course, "why", 12)
+    mark(course, "how", 0)
     assert exported(course)["asha"]["score"] == "0.0"
 
 
-def test_a_changed_answer_keeps_its_mark_and_is_flagged_until_resolved(course):
-    regrade(course)
+def test_a_changed_answer_keeps_its_mark_and_is_held_until_it_is_confirmed(course):
+    regrade(course, at=MONDAY)
     mark(course, "why", 9)
     mark(course, "how", 8)
-    mark(course, "check_double", 40)
+    mark(course, "double", 40)
     cells = student_cells(why="A new answer.", double="return x + x")
     for _ in range(2):
-        result = regrade(course, cells)
+        result = regrade(course, cells, TUESDAY)
         assert (result.written["why"].score, result.exercises["double"].score) == (9, 40)
-        assert [flag.split(":")[0] for flag in result.assignments["a1"].flags] == ["double", "why"]
+        assert [why.split(":")[0] for why in why_held(result)] == ["why", "double"]
     mark(course, "why", 9)
-    mark(course, "check_double", 50)
-    assert regrade(course, cells).assignments["a1"].flags == []
+    mark(course, "double", 50)
+    assert regrade(course, cells, TUESDAY).holds("a1") == []
 
 
 def test_marks_and_pages_need_no_download(course):
     regrade(course)
     mark(course, "why", 7)
-    (course.root / "grades/autograded/asha/a1/sums.ipynb").unlink()
     result = grade(course)["asha"]
     assert (result.written["why"].score, result.flags) == (7, [])
-    assert "Because it adds." in sheet(course)["why"]
+    assert "Because it adds." in rows(course)["why"].work.shown("why")
 
 
-def test_extra_credit_for_a_slip_is_flagged_once_the_slip_is_mended(course):
-    regrade(course, double=42)
-    mark(course, "check_double", None, extra=8)
+def test_extra_credit_for_a_slip_is_held_once_the_slip_is_mended(course):
+    regrade(course, at=MONDAY, double=42)
+    mark(course, "double", None, extra=8)
     assert grade(course)["asha"].flags == []
-    [flag] = regrade(course).flags
-    assert "double: the automatic score went from 42 to 50 after it was given 8 extra" in flag
-    mark(course, "check_double", None)
-    assert (grade(course)["asha"].flags, exported(course)["asha"]["score"]) == ([], "80.0")
+    [flag] = regrade(course, at=TUESDAY).flags
+    assert "double: the automatic score went from 42 to 50 after it was marked 58" in flag
+    mark(course, "double", None)
+    assert (grade(course)["asha"].flags, regrade(course).total("a1")) == ([], 80)
 
 
 def test_our_fault_an_unreadable_file_and_no_file_are_not_zeros(course):
@@ -168,36 +135,35 @@ def test_our_fault_an_unreadable_file_and_no_file_are_not_zeros(course):
         "fault": ("", "could not be graded"),
         "torn": ("", "could not be graded"),
         "absent": ("", "not handed in"),
-        "zero": ("0.0", "marks pending"),
+        "zero": ("", "marks pending"),
     }
-    with opened(course) as book:
-        row = book.find_grade("check_halve", "sums", "a1", "fault")
-        assert (row.auto_score, row.needs_manual_grade) == (None, True)
+    assert rows(course, "fault")["halve"].auto is None
+    assert held(grade(course)) == {"fault": "unreadable", "torn": "unreadable"}
 
 
 def test_an_unreadable_file_can_be_marked_by_hand(course):
     grade(course, {"asha/sums.ipynb": work()[:-50]})
-    mark(course, "check_double", 45)
+    mark(course, "double", 45)
     assert grade(course)["asha"].total("a1") is None
-    mark(course, "check_halve", 20)
+    mark(course, "halve", 20)
     assert grade(course)["asha"].total("a1") == 65
-    assert exported(course)["asha"]["score"] == "65.0"
+    assert not held(grade(course))
 
 
 def test_changing_the_course_loses_no_mark(course):
     regrade(course)
     mark(course, "why", 9)
     mark(course, "how", 8, comment="Kept.")
-    exercises = {"double": {"points": 40}, "halve": {"points": 30}, "third": {"points": 5}}
-    changed = make_course(course.root, exercises=exercises, written={"why": 6})
-    result = regrade(changed)
-    assert result.assignments["a1"].flags == ["why: the mark 9 is above its 6 points."]
-    row = exported(changed, CsvExportPlugin)["asha"]
-    assert (row["score"], row["max_score"]) == ("79.0", "81.0")
+    exercises = {"double": {"points": 40}, "halve": {"points": 30}}
+    result = regrade(make_course(course.root, exercises=exercises, written={"why": 6}))
+    assert why_held(result) == [
+        "why: the answer, its automatic score or its points changed after it was marked 9."
+    ]
+    assert (result.total("a1"), result.maximum("a1")) == (79, 76)
 
     restored = regrade(make_course(course.root))
     assert (restored.written["how"].score, restored.written["how"].comment) == (8, "Kept.")
-    assert restored.total("a1") == float(exported(course, CsvExportPlugin)["asha"]["score"]) == 97
+    assert restored.total("a1") == float(exported(course)["asha"]["score"]) == 97
 
 
 def test_work_that_is_withdrawn_stops_counting_and_keeps_its_marks(course):
@@ -206,10 +172,9 @@ def test_work_that_is_withdrawn_stops_counting_and_keeps_its_marks(course):
     invoke("show", "asha", "--out", out, "--withdraw", number)
     assert not regrade(course).handed_in("a1")
     assert exported(course)["asha"]["status"] == "not handed in"
-    with opened(course) as book:
-        assert book.notebook_submissions("sums", "a1") == book.student_submissions("asha") == []
+    assert rows(course) == {}
     invoke("show", "asha", "--out", out, "--use", number)
-    assert regrade(course).total("a1") == float(exported(course)["asha"]["score"]) == 89
+    assert regrade(course).total("a1") == 89
 
 
 def test_a_regrade_with_no_change_writes_nothing(course):
@@ -233,7 +198,7 @@ def test_a_regrade_with_no_change_writes_nothing(course):
 def test_names_survive_the_export(course, name, last, first):
     grade(course, {"asha/sums.ipynb": work()}, roster=f'id,name\nasha,"{name}"')
     row = exported(course)["asha"]
-    assert (row["last_name"], row["first_name"], row["score"]) == (last, first, "80.0")
+    assert (row["last_name"], row["first_name"]) == (last, first)
 
 
 def test_two_graders_and_a_marker_at_once_lose_no_mark(course):
@@ -251,40 +216,30 @@ def test_two_graders_and_a_marker_at_once_lose_no_mark(course):
     grader([0])
     with ThreadPoolExecutor(4) as pool:
         jobs = [pool.submit(grader), pool.submit(grader)]
-        for job in jobs + [pool.submit(marker, cell) for cell in ("why", "check_halve")]:
+        for job in jobs + [pool.submit(marker, cell) for cell in ("why", "halve")]:
             job.result()
     for score, result in enumerate(grader([0])):
         assert result.written["why"].score == result.exercises["halve"].score == score / 2
         assert result.written["why"].comment == result.student
 
 
-def test_a_killed_grader_leaves_the_gradebook_as_it_was(course):
+def test_a_killed_grader_leaves_the_store_as_it_was(course):
     regrade(course)
     mark(course, "why", 9)
     code = """
 import os, sys, pathlib
-from autograder.core.course import Course
-from autograder.records.gradebook import transaction
-course = Course.load(pathlib.Path(sys.argv[1]))
-with transaction(course.config, course.root / "grades") as book:
-    book.db.execute("PRAGMA cache_size = 1")
-    book.db.execute("UPDATE grade SET auto_score = 0")
+from autograder.records.rows import Student
+from autograder.records.store import Store
+with Store(pathlib.Path(sys.argv[1])).connected() as store, store.transaction():
+    store.db.execute("PRAGMA cache_size = 1")
+    store.marks.drop(*store.marks)
     for number in range(3000):
-        book.add_student(str(number), "Sample Student")
+        store.students.put(Student(student=str(number)))
     os.kill(os.getpid(), 9)
 """
-    assert subprocess.run([sys.executable, "-c", code, course.root]).returncode == -9
-    assert {name: row["score"] for name, row in exported(course).items()} == {"asha": "89.0"}
-    assert regrade(course).total("a1") == 89
-
-
-def test_a_damaged_gradebook_is_named_and_kept(course):
-    path = course.root / "grades/gradebook.db"
-    path.parent.mkdir()
-    path.write_bytes(b"not a database" * 100)
-    with pytest.raises(UserError, match="gradebook.db.*backup"):
-        regrade(course)
-    assert path.read_bytes() == b"not a database" * 100
+    path = course.root / "grades/records.db"
+    assert subprocess.run([sys.executable, "-c", code, path]).returncode == -9
+    assert {student: r.total("a1") for student, r in grade(course).items()} == {"asha": 89}
 
 
 def stripped(cells):
@@ -326,19 +281,17 @@ STUB = Cell("markdown", "YOUR ANSWER HERE", "why")
 )
 def test_a_written_answer_is_found(course, cells):
     regrade(course, cells)
-    shown = sheet(course)
+    shown = {name: row.work.shown(name) for name, row in rows(course).items()}
     assert shown["why"].count("Because it adds.") == 1
     assert "YOUR ANSWER" not in shown["why"] and HOW not in shown["why"]
-    assert shown["how"] == "<pre>Divide by two.</pre>"
+    assert shown["how"] == "Divide by two."
     assert shown["double"] == "def double(x):\n    return 2 * x"
 
 
-def test_a_students_text_stays_text(course):
-    text = '</pre>\n\n<script>1</script>\n\n$$\n![x](y)\n$$\n```\n&lt; {{ 7 }} "\ud800'
-    files = {"asha/sums.ipynb": work(student_cells(why=text))}
-    grade(course, files, roster="id,name\nasha,<b>Asha</b> Rao")
-    page = BeautifulSoup(markdown2html(sheet(course)["why"]), "html.parser")
-    assert [tag.name for tag in page.find_all()] == ["pre"]
-    assert page.pre.text == text.replace("\ud800", "?")
-    [(first,)] = sql(course, "SELECT first_name FROM student")
-    assert html.escape(first) == first
+def test_a_comment_on_a_line_is_shown_there_as_text(course):
+    regrade(course, student_cells(double="return 2 * x  # <b>"))
+    mark(course, "double", None, lines=((2, "Why *2*? <script>"),))
+    grade(course)
+    page = (course.root / "grades/feedback/asha.html").read_text(encoding="utf-8")
+    after = page.partition("return 2 * x  # &lt;b&gt;")[2]
+    assert "Why <em>2</em>? &lt;script&gt;" in after and "<script>" not in page

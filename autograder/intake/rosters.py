@@ -1,16 +1,17 @@
 """Reading the people in a Canvas gradebook, a Moodle worksheet or any other roster."""
 
+import html
 import re
-from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
-from datetime import UTC, timedelta, tzinfo
+from datetime import UTC, tzinfo
 from pathlib import Path
 
+from autograder.core.config import Config
 from autograder.core.deadlines import read_moment
 from autograder.core.errors import UserError
-from autograder.core.submission import Clock, When
+from autograder.core.submission import Person, Roster, When
 from autograder.core.tables import Table, read_table
+from autograder.intake import times
 from autograder.intake.tree import printable
 
 # Headings, without spaces or punctuation, in order of preference.
@@ -20,28 +21,7 @@ _IDS = (
 )
 _NAMES = ("name", "fullname", "studentname")
 _GROUPS = ("groupname", "group", "team", "teamname")
-_UNITS = {"year": 365 * 86400, "day": 86400, "hour": 3600, "min": 60, "sec": 1}
 _EMAILS = ("email", "emailaddress")
-
-
-@dataclass
-class Person:
-    """One row of a roster. `matching` says which student that is."""
-
-    line: int
-    name: str
-    ids: list[str]  # Whatever a folder may be named after, the likeliest first.
-    platform: dict[str, str] = field(default_factory=dict)
-    group: str = ""
-    when: When = When()  # Of their hand-in, in a Moodle worksheet.
-
-    def __str__(self) -> str:
-        return f"{self.name or self.ids[0]} (line {self.line})"
-
-
-def participants(people: Iterable[Person]) -> set[str]:
-    """Their numbers in one Moodle activity. Empty unless they are from a worksheet."""
-    return {person.platform["moodle_id"] for person in people if "moodle_id" in person.platform}
 
 
 def squash(text: str) -> str:
@@ -73,17 +53,17 @@ def moodle_grade_column(header: list[str]) -> int | None:
     return next((i for i, text in enumerate(header) if squash(text) in quoted - {""}), None)
 
 
-def read_roster(path: Path, zone: tzinfo) -> list[Person]:
+def read_roster(path: Path, config: Config) -> Roster:
     table = read_table(path, _is_roster, 'a column of student ids, such as "id" or "username"')
     if is_canvas(table.header) or column(table, "canvasuserid") is not None:
         people = canvas_people(table, path)
     elif moodle_grade_column(table.header) is not None:
-        people = moodle_people(table, path, zone)
+        people = moodle_people(table, path, config.timezone)
     else:
         people = _plain_people(table, path)
     if not people:
         raise UserError(f"{path} lists no students.")
-    return people
+    return Roster(printable(path.name), people)
 
 
 def _is_roster(header: list[str]) -> bool:
@@ -108,8 +88,8 @@ def canvas_people(table: Table, path: Path) -> list[Person]:
             "sis_id": cell(table, row, "sisuserid", "userid"),
             "section": cell(table, row, "section", "sections"),
         }
-        ids = [platform["login"], platform["sis_id"], number]
-        people.append(_person(line, name, ids, platform, cell(table, row, *_GROUPS)))
+        student = re.sub(r"[^\w\x80-\U0010ffff]", "", name).lower() + f"_{number}"
+        people.append(_person(line, name, [student], platform, cell(table, row, *_GROUPS)))
     return _distinct(people, path)
 
 
@@ -125,9 +105,14 @@ def moodle_people(table: Table, path: Path, zone: tzinfo) -> list[Person]:
             )
         name = cell(table, row, "fullname") if english else printable(row[1])
         email = next((text for text in row if re.fullmatch(r"[^@\s]+@[^@\s]+", text)), "")
-        ids = [email, cell(table, row, "username"), cell(table, row, "idnumber"), identifier]
-        platform = {"moodle_id": number[1], "email": email}
-        people.append(_person(line, name, ids, platform, cell(table, row, *_GROUPS)))
+        ids = [
+            name or f"Participant_{number[1]}",
+            cell(table, row, "username"),
+            cell(table, row, "idnumber"),
+        ]
+        people.append(_person(line, name, ids, {"email": email}, cell(table, row, *_GROUPS)))
+        people[-1].participant = number[1]
+        people[-1].group_label = html.escape(people[-1].group, quote=False)
         status, time = cell(table, row, "status"), cell(table, row, "lastmodifiedsubmission")
         people[-1].when = _moodle_time(status, time, zone)
     return _distinct(people, path)
@@ -141,10 +126,8 @@ def _moodle_time(status: str, time: str, zone: tzinfo) -> When:
     at = None
     with suppress(ValueError):
         at = read_moment(time, zone, midnight=True).astimezone(UTC)
-    late = re.search(r"((?:\d+ [a-z]+ )+)late", status)
-    amounts = re.findall(r"(\d{1,4}) (year|day|hour|min|sec)", late[1]) if late else []
-    late_by = timedelta(seconds=sum(int(n) * _UNITS[unit] for n, unit in amounts))
-    return When(Clock.MOODLE, at, late=bool(late), late_by=late_by or None, draft=draft)
+    late = bool(re.search(r"(\d+ [a-z]+ )+late", status))
+    return When(times.MOODLE, at, late, draft="It is only a draft in Moodle." * draft)
 
 
 def _plain_people(table: Table, path: Path) -> list[Person]:
@@ -174,14 +157,15 @@ def _plain_people(table: Table, path: Path) -> list[Person]:
 
 def _person(line: int, name: str, ids: list[str], platform: dict[str, str], group: str) -> Person:
     known = {key: value for key, value in platform.items() if value}
-    return Person(line, name, list(filter(None, ids)), known, group)
+    student, *others = filter(None, ids)
+    return Person(student, name, others, known, group=group, line=line)
 
 
 def _distinct(people: list[Person], path: Path) -> list[Person]:
     """A student in two sections may be listed twice. Two students may not share an id."""
     seen: dict[str, Person] = {}
     for person in people:
-        key = person.platform.get("canvas_id") or person.platform.get("moodle_id") or person.ids[0]
+        key = person.platform.get("canvas_id") or person.participant or person.student
         first = seen.setdefault(key, person)
         if squash(first.name) != squash(person.name):
             raise UserError(f"{path}: {first} and {person} have the same id, {key}.")
