@@ -123,3 +123,22 @@ assignments:
     written:
       what_it_learnt: 10
     forbid: [keras, tensorflow, torch, jax]
+
+  07_attention:
+    title: Attention, and the return of recurrence
+    notebook: attention.ipynb
+    exercises:
+      shift_targets: {points: 7}
+      greedy_decode: {points: 11}
+      accuracy_by_length: {points: 7}
+      masked_softmax: {points: 8}
+      additive_attention: {points: 12, requires: [masked_softmax]}
+      attention_backward: {points: 13}
+      decoder_step: {points: 7}
+      causal_self_attention: {points: 10, requires: [masked_softmax]}
+      gated_loop: {points: 4}
+      combine_steps: {points: 5}
+      quiz_attention: {points: 4, mend: false}
+    written:
+      what_attention_changes: 12
+    forbid: [keras, tensorflow, torch, jax]

@@ -16,6 +16,7 @@ from autograder.worker.sandbox import best_available
 from samples import answering, home_of, run, small_course
 
 ASSIGNMENTS = ["01_cells", "02_memory", "03_nifty", "04_ner", "05_fraud", "06_text"]
+ASSIGNMENTS += ["07_attention"]
 
 
 def execute(path):
@@ -119,7 +120,21 @@ def assert_checks_passed(course, assignment, printed):
     ["01_cells", *(pytest.param(name, marks=pytest.mark.slow) for name in ASSIGNMENTS[1:])],
 )
 def test_the_solution_runs_in_a_kernel(course, assignment):
-    assert_checks_passed(course, assignment, execute(course.solution(assignment)))
+    printed = execute(course.solution(assignment))
+    assert_checks_passed(course, assignment, printed)
+    if assignment == "07_attention":
+        assert_attention_removes_the_bottleneck(printed)
+
+
+def assert_attention_removes_the_bottleneck(printed):
+    """The columns are the lengths 5, 10, 20, 30, 40, 50 and 60."""
+    plain, attending = (
+        [int(share) for share in re.findall(r"\d+", re.search(rf"{name}  .*", printed)[0])]
+        for name in ("without attention", "with attention")
+    )
+    assert plain[0] >= 90 and plain[3] <= 60
+    assert min(attending[:5]) >= 85 and attending[6] < attending[4] - 5
+    assert "your scores and Keras's is 0.000" in printed
 
 
 @pytest.mark.slow

@@ -1,5 +1,8 @@
 """After a restart, an interrupt or cells out of order, a notebook says what to run next."""
 
+import json
+from types import SimpleNamespace
+
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
@@ -7,7 +10,7 @@ from traitlets.config import Config
 from autograder.authoring.setup_cell import guarded
 from autograder.notebooks.reading import read_cells
 from autograder.selfcheck import notebook as in_kernel
-from autograder.selfcheck import start
+from autograder.selfcheck import open_notebook, start
 from samples import code, notebook
 
 CELLS = [
@@ -110,3 +113,33 @@ def test_a_notebook_from_before_there_were_ids_is_still_checked(capsys):
 def test_an_id_whose_cell_has_not_run_is_not_called_blank():
     with pytest.raises(start.Pause, match="has not run since the kernel started"):
         in_kernel.show_version("hand_trace", {})
+
+
+@pytest.fixture
+def editor(tmp_path, monkeypatch):
+    """Runs the last cell in an editor that then saves to the given file, or does not save."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(open_notebook, "_is_in_editor", lambda: True)
+    monkeypatch.setattr(open_notebook, "SECONDS_TO_SAVE", 0.1)
+    checked = []
+    monkeypatch.setattr(open_notebook, "_run", lambda _, __, path, shown_as: checked.append(path))
+
+    def run_last_cell(saves_to):
+        def display(bundle, **_):
+            if saves_to:
+                (tmp_path / saves_to).write_text(json.dumps({"outputs": [bundle]}))
+            return SimpleNamespace(update=lambda *_, **__: None)
+
+        monkeypatch.setattr("IPython.display.display", display)
+        in_kernel.check_hand_in("01_cells", {})
+        return checked[-1].name
+
+    return run_last_cell
+
+
+def test_the_last_cell_checks_the_file_that_is_saved_while_it_runs(course, editor, tmp_path):
+    (tmp_path / "cells.ipynb").write_bytes(course.solution("01_cells").read_bytes())
+    assert editor("a copy.ipynb") == "a copy.ipynb"
+    assert editor("renamed.ipynb") == "renamed.ipynb"
+    with pytest.raises(start.Pause, match="Nothing was checked, because this notebook was not sav"):
+        editor(None)
