@@ -13,6 +13,7 @@ os.environ.update(TF_NUM_INTRAOP_THREADS="1")  # Our matrices are too small for 
 import keras
 import matplotlib.pyplot as plt
 import numpy as np
+import tensorflow  # noqa: F401  Keras runs on it, and a kit installs only what is imported.
 from matplotlib.ticker import PercentFormatter
 
 Strings = Sequence[Sequence[int]]
@@ -112,7 +113,7 @@ def plot_alignments(maps: Sequence[np.ndarray], strings: Strings) -> None:
     figure, panels = plt.subplots(1, len(maps), figsize=(10.5, 5), layout="constrained")
     for axes, weights, string in zip(np.atleast_1d(panels), maps, strings, strict=True):
         image = axes.imshow(weights, cmap="magma", vmin=0, vmax=1)
-        size = min(9, 330 / len(string))
+        size = min(9, 280 / len(string))
         axes.set_xticks(range(len(string)), spelled(string), fontsize=size)
         axes.set_yticks(range(len(string) + 1), spelled([*string[::-1], END]), fontsize=size)
         title = f"{len(string)} digits"

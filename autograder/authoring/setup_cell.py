@@ -37,7 +37,7 @@ _NEEDS_KIT = re.compile(r"(?m)^(from|import) (autograder|lessons)\b")
 _OPENS_WITH_DEFINITION = re.compile(r"(#.*\n)*(def |class |@)")
 _MUST_COME_FIRST = re.compile(r"(?m)^(%%|from __future__ )")
 
-# JupyterLab's Run All scrolls to the last cell, wherever it stopped.
+# Some editors' Run All scrolls to the last cell, wherever it stopped.
 ABOVE_HAND_IN = """\
 ## Before you hand in
 

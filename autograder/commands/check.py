@@ -117,5 +117,5 @@ def command(
             endings += (f"  {line}" for line in left)
         else:
             endings += [f"{name} is ready to hand in: {file}"]
-    click.echo("\n".join([textwrap.fill(HIDDEN_ADDS, 100), "", *endings]))
+    click.echo("\n".join([textwrap.fill(HIDDEN_ADDS, 80), "", *endings]))
     sys.exit(0 if ready else 1)

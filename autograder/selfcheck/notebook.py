@@ -4,6 +4,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from autograder.core.errors import UserError
+from autograder.selfcheck.editor import scroll_to_this_cell
 from autograder.selfcheck.libraries import to_install
 from autograder.selfcheck.start import Pause
 
@@ -42,6 +43,7 @@ def check(name: str, namespace: dict[str, Any]) -> None:
     try:
         _check(name, namespace)
     except UserError as error:
+        scroll_to_this_cell()
         raise Pause(str(error)) from None
     except GraderFault as fault:
         raise Pause(
@@ -70,9 +72,11 @@ def _check(name: str, namespace: dict[str, Any]) -> None:
         raise UserError(f"There is no exercise called {name!r} in {course.root}. {advice}")
     for answer in sorted(answers_of(course.config.assignments[homes[name]], name)):
         if answer not in namespace:
-            raise Pause(f"The cell of {answer} has not run since the kernel started. {RUN_ABOVE}")
+            raise UserError(
+                f"The cell of {answer} has not run since the kernel started. {RUN_ABOVE}"
+            )
         if is_stub(namespace[answer]):
-            raise Pause(
+            raise UserError(
                 f"Your turn: write {answer} in the cell above, run it, then run this check."
             )
     require_id(course, homes[name], name, namespace)

@@ -1,17 +1,11 @@
-"""The hand-in check from a notebook's last cell: find that notebook's file, and run the command.
-
-A kernel is not reliably told its notebook's name, and cannot see what is unsaved. So the cell shows
-a random code and waits for a save: the file that then holds the code is this notebook, saved.
-"""
+"""The hand-in check from a notebook's last cell: find that notebook's file, and run the command."""
 
 import inspect
 import json
 import os
-import secrets
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -21,11 +15,7 @@ from autograder.core.course import Course
 from autograder.core.errors import UserError
 from autograder.intake.recognise import Recogniser
 from autograder.notebooks.reading import read_cells
-
-SECONDS_TO_SAVE = 30
-# JupyterLab and Notebook 7 run the command of such a button. Elsewhere the student saves.
-_PRESS_SAVE = """<button hidden id="{code}" data-commandlinker-command="docmanager:save"></button>
-<script>setTimeout(() => document.getElementById("{code}")?.click(), 300)</script>"""
+from autograder.selfcheck.editor import is_in_editor, wait_for_save
 
 
 def check_open_notebook(assignment: str, namespace: dict[str, Any]) -> None:
@@ -39,40 +29,9 @@ def check_open_notebook(assignment: str, namespace: dict[str, Any]) -> None:
             _run(course, assignment, path, shown_as="this notebook")
         print("To get the file to hand in: File > Download > Download .ipynb.")
     else:
-        edited = not on_colab and _is_in_editor()
-        path = _wait_for_save() if edited else _best_match(course, assignment, namespace, on_colab)
+        edited = not on_colab and is_in_editor()
+        path = wait_for_save() if edited else _best_match(course, assignment, namespace, on_colab)
         _run(course, assignment, path, shown_as=path.name)
-
-
-def _is_in_editor() -> bool:
-    """An editor says which cell it runs. A program such as nbconvert does not."""
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    return "cellId" in getattr(shell, "parent_header", {}).get("metadata", {})
-
-
-def _wait_for_save() -> Path:
-    from IPython.display import display
-
-    code = f"save-{secrets.token_hex(4)}"
-    words = "Save the notebook now (Ctrl+S, or Cmd+S on a Mac). This check is waiting for that."
-    page = f"<b>{words}</b>{_PRESS_SAVE.format(code=code)}"
-    shown = display({"text/html": page, "text/plain": f"{words} {code}"}, raw=True, display_id=True)
-    deadline, read = time.monotonic() + SECONDS_TO_SAVE, dict[Path, int]()
-    try:
-        while time.monotonic() < deadline:
-            for path in Path.cwd().glob("*.ipynb"):
-                with suppress(OSError, ValueError):  # It may be half written.
-                    if read.get(path) != (stamp := path.stat().st_mtime_ns):
-                        if code in json.dumps(json.loads(path.read_bytes())):
-                            return path
-                        read[path] = stamp
-            time.sleep(0.2)
-    finally:
-        shown.update({"text/plain": ""}, raw=True)
-    raise UserError(
-        f"Nothing was checked, because this notebook was not saved in {Path.cwd()}. Run this cell "
-        "again, and then save. Or save, and run `python -m autograder check PATH` in a terminal."
-    )
 
 
 def _from_colab() -> Any:

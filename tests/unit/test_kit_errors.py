@@ -119,8 +119,8 @@ def test_an_id_whose_cell_has_not_run_is_not_called_blank():
 def editor(tmp_path, monkeypatch):
     """Runs the last cell in an editor that then saves to the given file, or does not save."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(open_notebook, "_is_in_editor", lambda: True)
-    monkeypatch.setattr(open_notebook, "SECONDS_TO_SAVE", 0.1)
+    monkeypatch.setattr(open_notebook, "is_in_editor", lambda: True)
+    monkeypatch.setattr("autograder.selfcheck.editor.SECONDS_TO_SAVE", 0.1)
     checked = []
     monkeypatch.setattr(open_notebook, "_run", lambda _, __, path, shown_as: checked.append(path))
 
