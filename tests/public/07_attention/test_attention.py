@@ -20,8 +20,9 @@ def test_shift_by_hand(student, reference):
 
 @claim("shift_targets", hint="The example works. Use the arguments, and look at every answer.")
 def test_shift_other_ids(student, reference):
-    """It is right for other ids, and when the longest answer is not the first."""
+    """It is right for other ids, for one answer, and when the longest answer is not the first."""
     attention.assert_shifted(student, reference, ([[6], [4, 5, 4, 8], [3, 9]], 1, 2, 0))
+    attention.assert_shifted(student, reference, ([[7, 3]], 1, 2, 0))
 
 
 @claim("greedy_decode", weight=2)
