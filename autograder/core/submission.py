@@ -12,6 +12,7 @@ class Cell(NamedTuple):
 
 
 # By a text cell's index: its source with its pasted pictures in it, as data: addresses.
+# By a code cell's: its saved output as Markdown, if a person may have to mark it.
 Pictured = dict[int, str]
 
 

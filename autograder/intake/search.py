@@ -132,7 +132,7 @@ class Search:
         data = node.read(node.size)
         script = node.is_script
         try:
-            cells, pictured, notes = read_notebook(data, node.label)
+            cells, pictured, notes, outputs = read_notebook(data, node.label)
         except UserError as error:
             assignments = list(self._recogniser.by_remains(decode(data[:_REMAINS_BYTES])))
             if assignments or not script:
@@ -143,6 +143,9 @@ class Search:
         if not assignments and not script:
             assignments = self._recogniser.by_name(node.name)
         if assignments:
+            specs = map(self._recogniser.assignments.__getitem__, assignments)
+            if any(spec.in_order and spec.written for spec in specs):
+                pictured = outputs() | pictured  # A task is answered in cells of the student's own.
             candidate = self._add(root, node, assignments)
             candidate.cells, candidate.pictured, candidate.notes = cells, pictured, notes
             candidate.lesser = [key for key in shares if shares[key] < max(shares.values())]

@@ -6,7 +6,8 @@ nbformat is slow to import and rejects notebooks that Jupyter opens, so this rea
 import json
 import re
 import sys
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
@@ -14,7 +15,7 @@ import webencodings
 
 from autograder.core.errors import UserError
 from autograder.core.submission import Cell, Pictured
-from autograder.notebooks import limits
+from autograder.notebooks import limits, outputs
 from autograder.notebooks.limits import MB
 from autograder.notebooks.scripts import is_script_name, split_script
 
@@ -37,6 +38,8 @@ class Notebook(NamedTuple):
     cells: tuple[Cell, ...]
     pictured: Pictured
     notes: list[str]
+    # The saved output of every code cell. `pictured` has it only for those that a person marks.
+    outputs: Callable[[], Pictured] = dict
 
 
 def read_cells(data: bytes, name: str) -> tuple[Cell, ...]:
@@ -48,7 +51,7 @@ def read_notebook(data: bytes, name: str) -> Notebook:
     check_size(len(data), name)
     text = decode(data)
     try:
-        cells, pictured, _ = whole = _parse(text, name)
+        cells, pictured, *_ = whole = _parse(text, name)
     except UserError:
         if not _has_conflict(text) or text.count("\n") > limits.MAX_JSON_VALUES:
             raise
@@ -101,7 +104,8 @@ def _parse(text: str, name: str) -> Notebook:
     if start.startswith("{") or not start:
         stored = _json_cells(text, name)
         cells = list(map(_cell, stored))
-        return Notebook(_tidy(cells, name), _pictured(cells, stored), [])
+        pictured = _pictured(cells, stored) | _outputs(stored, only_marked=True)
+        return Notebook(_tidy(cells, name), pictured, [], partial(_outputs, stored))
     if is_script_name(name) or re.search(r"(?m)^def \w+\(", text):
         _check_amount(len(text), limits.MAX_CODE_BYTES, "code", name)
         return Notebook(_tidy(split_script(text, name), name), {}, [])
@@ -170,6 +174,17 @@ def _pictured(cells: list[Cell], stored: list[dict[str, Any]]) -> Pictured:
         pieces[1::2] = [addresses[name] for name in pieces[1::2]]
         if (size := sum(map(len, pieces))) <= room:
             found[index], room = sys.intern(_clean("".join(pieces))), room - size
+    return found
+
+
+def _outputs(stored: list[dict[str, Any]], only_marked: bool = False) -> Pictured:
+    found, room = {}, limits.MAX_PICTURE_BYTES
+    for index, raw in enumerate(stored):
+        flags = (_get(raw, "metadata", "nbgrader", key) for key in ("grade", "solution"))
+        if raw.get("outputs") and (not only_marked or all(flags)):
+            text = _clean(outputs.as_markdown(_objects(raw, "outputs")))
+            if 0 < len(text) <= room:
+                found[index], room = sys.intern(text), room - len(text)
     return found
 
 

@@ -22,6 +22,8 @@ from autograder.core.submission import Cell, Pictured
 from autograder.core.version import __version__
 from autograder.grading.snapshot import digest
 from autograder.notebooks import markers
+from autograder.notebooks.ordered import ANSWER, answers_of
+from autograder.notebooks.outputs import fenced
 from autograder.records import copying
 
 MAX_CHARACTERS = 20_000  # Of one answer, as shown. The longest expected is a tenth of that.
@@ -56,6 +58,16 @@ class Work:
     def pictures_of(self, name: str) -> dict[str, str]:
         return self.pictures.get(name if self.answers.get(name) else OTHER, {})
 
+    def illustrated(self, name: str, cells: Sequence[Cell], pictured: Pictured) -> str:
+        """The same, with its pasted pictures and its code's saved output."""
+        text = self.shown(name)
+        for index in map(int, self.pictures_of(name)):
+            plain, whole = cells[index].source.strip(), pictured[index]
+            if cells[index].kind == "code":
+                plain, whole = fenced(plain), f"{fenced(plain)}\n\n{whole}"
+            text = text.replace(plain, whole, 1) if plain in text else f"{text}\n\n{whole}"
+        return text
+
 
 class Handout:
     """What every student was given for one assignment, and the model answers."""
@@ -71,7 +83,10 @@ class Handout:
         self._next: dict[str, str] = {}  # From a question's id to the text that follows its answer.
         self._titles: dict[str, set[str | None]] = {}  # The questions, if any, that begin so.
         self._solved: list[tuple[str, str]] = []  # The id and text of each cell with a solution.
+        self._in_code: set[str] = set()  # The written answers that may be code.
+        self._homes: dict[str, list[str]] = {}  # From an `answer-` cell's id to what it answers.
         editions = list(_editions(course, assignment))
+        self._learn_homes(editions[0])
         for cells in editions:
             self._learn(cells)
         names = [*self.config.written, *self.config.exercises]
@@ -86,15 +101,40 @@ class Handout:
             _KEPT[files[0]] = state, Handout(course, assignment)
         return _KEPT[files[0]][1]
 
+    def _learn_homes(self, cells: Sequence[Cell]) -> None:
+        """In a notebook that runs in order, an answer belongs to the check cells that follow it."""
+        above: list[str] = []
+        is_checked = False
+        for _, _, name in cells:
+            if name and name.startswith(ANSWER):
+                above, is_checked = [name] if is_checked else [*above, name], False
+                written = name.removeprefix(ANSWER).rpartition("-")[0]
+                self._homes[name] = [written] * (written in self.config.written)
+            elif name and (exercise := name.removeprefix("check_")) in self.config.exercises:
+                is_checked = True
+                for answer in above:
+                    self._homes[answer].append(exercise)
+
     def _learn(self, cells: Sequence[Cell]) -> None:
         """Take in one edition of the handout. Where two differ, the first one's text is shown."""
-        above, answered = "", None
+        above, asking, answered = "", "", None
         for kind, source, name in cells:
-            if name and name in self.config.written:
+            if not source:
+                continue
+            if name in self._homes and not markers.regions(source):
+                self._prompts.add(source)
+            elif name and name in self.config.written:
                 answered, points = name, self.config.written[name]
                 stated = rf"\1({points:g} point{'s' * (points != 1)})"
-                self.questions.setdefault(name, _POINTS.sub(stated, above))
-                self.schemes.setdefault(name, "".join(markers.regions(source)).strip() or source)
+                self.questions.setdefault(name, _POINTS.sub(stated, asking))
+                model = "".join(markers.regions(source)).strip() or source
+                if kind == "code":
+                    model = fenced(markers.unmarked(source))
+                    if not markers.regions(source):  # It is the starter's.
+                        self._prompts.add(source)
+                if kind == "code" or self.config.in_order:
+                    self._in_code.add(name)
+                self.schemes.setdefault(name, model)
                 self._asked[_key(above)] = name
                 if markers.regions(source):
                     self._prompts.add(markers.stubbed(source, _TEXT_STUB))
@@ -103,10 +143,15 @@ class Handout:
                 if answered:
                     self._next.setdefault(answered, source)
                 above, answered = source, None
+                asking = source if kind == "markdown" else asking
             if markers.regions(source):
-                self._solved.append((name or "", source))
-                for exercise in self._exercises(kind, source, name) if kind == "code" else ():
-                    self.solutions.setdefault(exercise, markers.unmarked(source))
+                self._solved.append(((name or "") * (kind == "markdown"), source))
+                for exercise in self._exercises(kind, source, name):
+                    own = markers.unmarked(source)
+                    if exercise in self.schemes:
+                        self.schemes[exercise] += "\n\n" + (fenced(own) if kind == "code" else own)
+                    elif kind == "code":
+                        self.solutions.setdefault(exercise, own)
         for kind, source, _ in cells:
             if kind == "markdown" and _key(source) in self._given and _title(source):
                 self._titles.setdefault(_title(source), set()).add(self._asked.get(_key(source)))
@@ -135,7 +180,12 @@ class Handout:
                 reworded.append(text)
             elif name == OTHER and cells[index].kind == "code":
                 code.append(text)
+            elif cells[index].kind == "code" and name not in self._in_code:
+                found.setdefault(name, []).append(text)
             else:
+                is_code = cells[index].kind == "code"
+                if is_code and text:
+                    text = "" if text in self._prompts else fenced(text)
                 found.setdefault(name, []).append(text)
                 if text and index in pictured:
                     pictures.setdefault(name, {})[str(index)] = digest([pictured[index]])
@@ -164,6 +214,12 @@ class Handout:
             if grade_id and grade_id in self.config.written:
                 question, blank = grade_id, not self._join([text])
                 yield index, question, text
+            elif not text:
+                continue
+            elif grade_id in self._homes:
+                question = next((n for n in self._homes[grade_id] if n in self._in_code), None)
+                if text not in self._prompts:
+                    yield from ((index, name, text) for name in self._homes[grade_id] or [OTHER])
             elif _key(text) in self._given or grade_id in _ADDED_CELLS:
                 question, blank, asked_at = self._asked.get(_key(text)), True, index
                 if _key(text) not in self._given:
@@ -172,6 +228,8 @@ class Handout:
                 question, blank, asked_at = asked, True, index
                 old, added = self._beyond_question(asked, text)
                 yield from ((index, None, old), (index, asked, added))
+            elif question in self._in_code and kind == "code" and not grade_id:
+                yield index, question, text
             elif names := self._exercises(kind, text, grade_id):
                 question = None
                 yield from ((index, name, text) for name in names)
@@ -226,11 +284,14 @@ class Handout:
         return len(phrases) >= 5 and len(phrases & self._phrases) >= len(phrases) / 2
 
     def _exercises(self, kind: str, text: str, grade_id: str | None) -> list[str]:
+        if grade_id in self._homes:
+            return self._homes[grade_id]
         # Prose may open a line with "name = ", so outside code only a `def` counts.
         defined = {
             name for name in _DEFINITION.findall(text) if kind == "code" or f"def {name}(" in text
         }
-        return [name for name in self.config.exercises if name == grade_id or name in defined]
+        exercises = self.config.exercises
+        return [n for n in exercises if n == grade_id or answers_of(self.config, n) & defined]
 
     def _join(self, parts: list[str]) -> str:
         text = "\n\n".join(dict.fromkeys(p for p in parts if p and p not in self._prompts))

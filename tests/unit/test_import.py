@@ -13,6 +13,7 @@ from import_samples import (
     nbgrader_source,
     otter_master,
 )
+from nbformat.v4 import new_code_cell, new_output
 
 from autograder.authoring import importing
 from autograder.core.course import Course
@@ -21,7 +22,10 @@ from autograder.intake.recognise import Recogniser
 from autograder.notebooks import markers
 from autograder.notebooks.ordered import attempted
 from autograder.notebooks.reading import read_cells
+from autograder.records.answers import Handout
+from autograder.reports import typeset
 from autograder.runners.jobs import Job, Plan, ProcessPool, secrets_of
+from autograder.selfcheck.saved import find_work
 from autograder.worker.sandbox import best_available
 from samples import code, hand_in, lost_marks, run, solution
 
@@ -171,6 +175,34 @@ def test_a_failed_line_is_named_and_no_hidden_value_is(imported, grade):
 def test_a_hidden_tests_file_is_not_there_for_students_code(imported, grade):
     edit = ("{'a': 3, 'b': 1}", "open('key.py') and {'a': 3, 'b': 1}")
     assert scores(grade(filled_in(imported[0], "heights", edit)))["picks"] == 0
+
+
+def test_a_marker_reads_code_with_its_saved_output(imported, tmp_path):
+    course = imported[0]
+    notebook = nbformat.read(course.starter("heights"), 4)
+    ids = [cell.metadata.get("nbgrader", {}).get("grade_id") for cell in notebook.cells]
+    handout = Handout(course, "heights")
+    assert not any(handout.read(starter(course, "heights"), {}, "").answers.values())
+    code_answer = notebook.cells[ids.index("cell_8")]
+    code_answer.source = "# `all` of them\nprint(*x)"
+    code_answer.outputs = [new_output("stream", text="<b>1.5</b> ```")]
+    plot = new_output("display_data", {"image/png": "QUJD\n", "text/plain": "<Figure>"})
+    task = [new_code_cell(""), new_code_cell("x = plot([1])", outputs=[plot])]
+    notebook.cells[ids.index("explore") + 1 : ids.index("explore") + 1] = task
+    nbformat.write(notebook, tmp_path / "heights.ipynb")
+    work = find_work(course, [tmp_path]).submissions["heights"]
+    read = handout.read(work.cells, work.pictured, "")
+    code_html, task_html = (
+        typeset.html(read.illustrated(name, work.cells, work.pictured))
+        for name in ("cell_8", "explore")
+    )
+    assert "<code># `all` of them\nprint(*x)" in code_html and "&lt;b&gt;1.5" in code_html
+    assert "<code>x = plot([1])" in task_html and 'src="data:image/png;base64,QUJD"' in task_html
+    assert not read.answers.get("why") and not read.other_code and not read.other_text
+    assert handout.questions["cell_8"] == "Print the heights."
+    assert "One for effort." in handout.schemes["explore"]
+    right = handout.read(filled_in(course), {}, "").answers
+    assert "height / SCALE" in right["x_2"] and "height / SCALE" in handout.solutions["x_2"]
 
 
 def test_from_release_to_a_graded_class(imported, tmp_path):
