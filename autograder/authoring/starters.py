@@ -44,7 +44,7 @@ _FOREIGN = re.compile(
     r"|TEST CONFIG|QUESTION))[ \t]*$|^[ \t]*(\*\*SOLUTION:?\*\*|# ?(to_remove|@title Solution)\b"
     r"|#+ ?(HASHED )?AUTOTEST\b|#+ ?PROMPT:|```otter)"
 )
-_FOREIGN_TAGS = {"solution", "solutions", "answer", "remove-cell", "remove_cell", "remove-input"}
+_FOREIGN_TAGS = {"solution", "solutions", "answer"}
 _TASK = "Make it a plain cell, add an answer cell below it, and list that under `written`."
 _CODE_STUB, _TEXT_STUB = "# YOUR CODE HERE\nraise NotImplementedError()", "YOUR ANSWER HERE"
 

@@ -117,7 +117,9 @@ def up_to(
     start = _start_of_question(exercise, cells, starter)
     mine = [p for p in own if p.cell > start] + moved
     last = {name: p for p in placed for name in p.statement.writes & answers}
-    is_attempted = bool(mine or any(p in own for p in last.values()) or (own and not answers))
+    is_attempted = bool(mine or any(p in own for p in last.values()))
+    if not (is_attempted or answers):  # Its tests read no answer, so any work at all will do.
+        is_attempted = bool(_own(everything, list(_statements(starter, spec))))
     # It runs nothing. It says what the exercise rests on, whatever the exercise is called.
     link = Statement("", 1, binds=frozenset([exercise]), reads=answers)
     return Program(
@@ -232,12 +234,12 @@ def _steps(placed: list[Placed], before_each_cell: str) -> Iterator[Step]:
     for number, statements in groupby(placed, lambda p: p.cell):
         yield Step(STARTER, Statement(_NEXT_CELL + before_each_cell, number + 1), Need.NEEDED)
         for _, statement in statements:
-            s = replace(statement, source=_plain_python(statement))
+            s = replace(statement, source=plain_python(statement))
             if s.source and not s.syntax_error:
                 yield Step(number, s, Need.IMPORT if s.is_import else Need.NEEDED)
 
 
-def _plain_python(statement: Statement) -> str:
+def plain_python(statement: Statement) -> str:
     """Other magics do nothing."""
     magic = statement.magic
     if magic and magic.name in WRITES_A_FILE and magic.file:

@@ -9,9 +9,13 @@ from contextlib import closing
 import nbformat
 import pytest
 from import_samples import (
+    answer,
     blank_course,
+    graded,
     nbgrader_source,
     otter_master,
+    save,
+    solved,
 )
 from nbformat.v4 import new_code_cell, new_output
 
@@ -203,6 +207,22 @@ def test_a_marker_reads_code_with_its_saved_output(imported, tmp_path):
     assert "One for effort." in handout.schemes["explore"]
     right = handout.read(filled_in(course), {}, "").answers
     assert "height / SCALE" in right["x_2"] and "height / SCALE" in handout.solutions["x_2"]
+
+
+def test_files_above_the_notebook_and_a_test_of_no_answer(course, tmp_path):
+    (tmp_path / "shared.py").write_text("TWO = 2")
+    (tmp_path / "numbers.txt").write_text("21")
+    cells = [
+        new_code_cell("import sys\nsys.path.append('..')\nfrom shared import TWO"),
+        graded("setup", 1, "assert TWO == 2\nTHREE = 3"),
+        answer("n", solved("", "n = int(open('../numbers.txt').read()) * TWO * THREE")),
+        graded("t", 2, "assert n\n# begin hidden test\nassert n == 126\n# end hidden test"),
+    ]
+    blank = blank_course(course, tmp_path / "course")
+    said = importing.add(blank, save(tmp_path / "week/a.ipynb", cells), "a", best_available())
+    assert "3 automatic points" in said[0]
+    assert Course.load(blank.root).config.assignments["a"].files == ("numbers.txt", "shared.py")
+    assert "126" not in (blank.root / "tests/public/a/test_a.py").read_text()
 
 
 def test_from_release_to_a_graded_class(imported, tmp_path):

@@ -34,6 +34,7 @@ STUB = "def mean(values):\n    # YOUR CODE HERE\n    raise NotImplementedError()
         ([answer("a", "### BEGIN SOLUTION\nx = 1"), TEST], "Cell 1 has `BEGIN SOLUTION` without"),
         ([RIGHT, graded("t", 1, "### END HIDDEN TESTS")], "Cell 2 has an unpaired"),
         ([RIGHT, graded("t", "many", "assert True")], "Cell 2 has 'many'"),
+        ([RIGHT, graded("t", 1, "%%ipytest\ndef test(): ...")], "a test in %%ipytest"),
         ([RIGHT, graded("t", 1, "print 'hello'")], "Cell 2 is not Python 3"),
         ([RIGHT, graded("t", 1, hidden("assert mean([2]) == 3"))], "fails the test in cell 2"),
         ([answer("a", solved("", "import no_such\nmean = no_such.f")), TEST], "Install no_such"),

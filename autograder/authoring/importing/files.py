@@ -32,6 +32,14 @@ class Folder:
                 setattr(item, field, _ABOVE.sub(self._brought_down, text))
                 if getattr(item, field) != text:
                     source.notes.append((item.cell, "Its files in ../ now lie beside it."))
+        code = "\n".join(part.text for part in source.parts if part.kind == "code")
+        if "sys.path" in code:  # Modules that several notebooks share are kept one folder up.
+            for module in re.findall(r"(?m)^(?:from|import) +(\w+)", code):
+                above = self._root.resolve().parent / module
+                found = dict(islice(_listed(above, f"{module}/"), MOST_FILES))
+                if (file := above.with_suffix(".py")).is_file():
+                    found[file.name] = file
+                self.paths = found | self.paths
 
     def _brought_down(self, found: re.Match[str]) -> str:
         name, path = found[2].rstrip("/"), self._root / found[0]

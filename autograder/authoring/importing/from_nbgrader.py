@@ -18,6 +18,7 @@ from autograder.core.errors import UserError
 from autograder.notebooks import markers
 
 _HIDDEN, _SCHEME, _SOLUTION = "HIDDEN TESTS", "MARK SCHEME", "SOLUTION"
+_LIKE_HIDDEN = re.compile(r"(?im)^([ \t]*)#+ *(begin|end)[ _-]*hidden(?:[ _-]*tests?)?[ #]*$")
 _STUB = re.compile(r"# YOUR CODE HERE\s+raise NotImplementedError")
 
 
@@ -40,6 +41,7 @@ def read(cells: list[NotebookNode]) -> Source:
     source = Source()
     for number, cell in enumerate(cells, 1):
         part = part_of(number, cell)
+        part.text = _LIKE_HIDDEN.sub(lambda m: f"{m[1]}### {m[2].upper()} {_HIDDEN}", part.text)
         part.name = str(_flag(cell, "grade_id") or f"cell_{number}")
         is_answer = _flag(cell, "solution") or markers.words(cell.source)
         is_graded = _flag(cell, "grade") or _flag(cell, "task")
@@ -121,6 +123,9 @@ def _answer(part: Part, is_graded: bool, source: Source) -> list[Part | Test]:
             for line in lines
         ]
     else:
+        if part.kind == "code" and part.text.strip():
+            note = "It has no solution markers, so students get none of it, as in nbgrader."
+            source.notes.append((part.cell, note))
         magic = part.kind == "code" and part.text.startswith("%%")
         lines = [*lines[:magic], *region(lines[magic:])]
     # A marker reads what is in the last region.

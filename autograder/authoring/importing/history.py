@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from autograder.authoring.importing.source import Part, Test, refuse
+from autograder.notebooks import markers
+from autograder.notebooks.ordered import plain_python
 from autograder.notebooks.slicing.statements import Statement, statements_in
 
 AUTOTEST = re.compile(r"(?m)^([ \t]*)#+ *(?:HASHED )?AUTOTEST\b(.*)$")
@@ -36,7 +38,10 @@ def as_python(cell: int, code: str) -> str:
         for statement in statements_in(code):
             if statement.syntax_error:
                 raise refuse(cell, f"is not Python 3: {statement.syntax_error}.") from None
-        return "\n".join(statement.source for statement in statements_in(code))
+            if statement.magic and not plain_python(statement):
+                why = f"is a test in %%{statement.magic.name}, which cannot run here."
+                raise refuse(cell, why) from None
+        return "\n".join(map(plain_python, statements_in(code)))
     return code
 
 
@@ -75,7 +80,8 @@ class History:
                 for s in statements_in(item.code)
             )
         elif item.kind == "code":
-            origin: Literal["given", "answer"] = "answer" if "SOLUTION" in item.text else "given"
+            is_answer = re.search(r"(?m)^\s*[^#\s]", "\n".join(markers.regions(item.text)))
+            origin: Literal["given", "answer"] = "answer" if is_answer else "given"
             self.entries += (Entry(item.cell, origin, s) for s in statements_in(item.text))
 
     def setter(self, name: str) -> Entry | None:

@@ -48,6 +48,10 @@ def modernise(source: Source) -> None:
             except UserError:
                 item.visible = ""
                 source.notes.append((item.cell, "Its visible part cannot run alone, so is hidden."))
+            if "get_ipython()." in item.code and "get_ipython()." not in before:
+                source.notes.append(
+                    (item.cell, "Its magics and shell lines do nothing in grading.")
+                )
             changed = "nose" in before and "unittest" in item.code
         elif item.kind == "code":
             text = nose.translated(item.text, everything)
