@@ -7,17 +7,25 @@ from typing import Any
 
 import click
 
-from autograder.commands import FILE, FOLDER, assignment_option, course_option, course_was_named
-from autograder.core.config import Assignment
+from autograder.commands import (
+    FILE,
+    FOLDER,
+    _out,
+    _sending,
+    assignment_option,
+    course_option,
+)
 from autograder.core.course import Course
 from autograder.core.errors import UserError
+from autograder.core.submission import Roster
 from autograder.intake.tree import printable
 from autograder.marking import sheets
-from autograder.platforms.canvas import export_canvas
+from autograder.platforms.canvas import export as canvas_export
 from autograder.platforms.export import Export
-from autograder.platforms.moodle import export_moodle
-from autograder.records import origin
-from autograder.reports import batch
+from autograder.platforms.moodle import export as moodle_export
+from autograder.platforms.moodle import worksheet as worksheets
+from autograder.records import identity, term
+from autograder.reports import batch, feedback
 
 
 @click.group("export")
@@ -26,31 +34,39 @@ def command() -> None:
 
 
 def _exporter(write: Callable[..., None]) -> Callable[..., None]:
-    """Add the shared options, give `write` the results and assignments, and report what it did."""
+    """Add the shared options, give `write` the results, and record and report what it did."""
 
     @click.argument("graded", metavar="DIR", type=FOLDER)
     @assignment_option
-    @click.option(
-        "--autograded-only",
-        is_flag=True,
-        help="Leave the written answers out of both the mark and its maximum.",
-    )
+    @_sending.autograded_only_option
+    @_sending.missing_option
     @course_option
     @wraps(write)
     def run(
         graded: Path,
         assignments: tuple[str, ...],
         autograded_only: bool,
+        missing_as_zero: bool,
         course: Course,
         **own: Any,
     ) -> None:
-        if not course_was_named():
-            course = origin.course_of(graded, course)
-        export = Export(course, graded, batch.grade(course, (), graded).results, autograded_only)
-        keys = _chosen(export, course, assignments)
-        write(export, {key: course.config.assignments[key] for key in keys}, **own)
-        export.note_sent(write.__name__)
-        _report(export)
+        course = _out.course_of(graded, course)
+        results = batch.grade(course, (), graded).results
+        export = Export(
+            course,
+            graded,
+            results,
+            feedback.render,
+            identity.match,
+            autograded_only,
+            missing_as_zero,
+        )
+        write(export, assignments, **own)
+        with term.opened(course, graded) as opened:
+            for key, values in export.given.items():
+                sent = [result for result in export.results if result.student in values]
+                opened.note_sent(sent, key, write.__name__, values)
+        _sending.say([*export.report(), *(f"Wrote {file}" for file in export.written)])
 
     return run
 
@@ -60,10 +76,10 @@ def _exporter(write: Callable[..., None]) -> Callable[..., None]:
 @click.option("--column", metavar="NAME", help="The assignment's name in Canvas, if it differs.")
 @_exporter
 def canvas(
-    export: Export, chosen: dict[str, Assignment], gradebook: Path | None, column: str | None
+    export: Export, named: tuple[str, ...], gradebook: Path | None, column: str | None
 ) -> None:
     """Write a gradebook CSV and feedback zips to DIR/export. DIR is the --out of `grade`."""
-    export_canvas(export, chosen, gradebook, column)
+    canvas_export.write(export, _chosen(export, named), gradebook, column)
 
 
 @command.command()
@@ -71,12 +87,21 @@ def canvas(
 @click.option("--column", metavar="NAME", help="The heading of the grades, if it is not found.")
 @_exporter
 def moodle(
-    export: Export, chosen: dict[str, Assignment], worksheet: Path | None, column: str | None
+    export: Export, named: tuple[str, ...], worksheet: Path | None, column: str | None
 ) -> None:
     """Write a filled-in worksheet and a feedback zip to DIR/export. DIR is the --out of `grade`."""
-    export_moodle(export, list(chosen), worksheet, column)
-    if not export.written:
+    keys, course, sheet = _chosen(export, named), export.course, None
+    if worksheet:
+        # Through the records, so that the feedback and grades.csv say what the worksheet will.
+        sheet = worksheets.read(worksheet, course.config.zone_of_downloads, column)
+        roster = Roster(printable(worksheet.name), sheet.people)
+        done = batch.take(course, export.graded, [], named, roster)
+        export.results, keys = done.results, list(done.listed)
+        export.notes |= dict.fromkeys(map(str, done.changes))
+    elif not any("moodle_prefix" in r.assignments[k].address for r in export.results for k in keys):
         raise UserError("None of this work came from a Moodle download, so --worksheet is needed.")
+    for key in keys:
+        moodle_export.write(export, key, sheet)
 
 
 @command.command()
@@ -85,8 +110,7 @@ def moodle(
 @course_option
 def marks(graded: Path, assignments: tuple[str, ...], course: Course) -> None:
     """Write a sheet for each written question to DIR/export. DIR is the --out of `grade`."""
-    if not course_was_named():
-        course = origin.course_of(graded, course)
+    course = _out.course_of(graded, course)
     batch.grade(course, (), graded, assignments)
     if not (lines := list(sheets.export(course, graded, assignments))):
         raise UserError(f"{graded} holds no written answers. Run `autograder grade` first.")
@@ -95,21 +119,10 @@ def marks(graded: Path, assignments: tuple[str, ...], course: Course) -> None:
         click.echo(printable(line))
 
 
-def _chosen(export: Export, course: Course, wanted: tuple[str, ...]) -> list[str]:
-    chosen = [key for key in course.select(wanted) if export.handed_in(key)]
+def _chosen(export: Export, wanted: tuple[str, ...]) -> list[str]:
+    chosen = [key for key in export.course.select(wanted) if export.handed_in(key)]
     missing = sorted(set(wanted) - set(chosen))
     if missing or not chosen:
         what = " or ".join(missing) or "this course"
         raise UserError(f"{export.graded} holds no work for {what}. Run `autograder grade` first.")
     return chosen
-
-
-def _report(export: Export) -> None:
-    lines = [
-        f"{reason} ({len(students)}): {'; '.join(students)}"
-        for reason, students in export.left_out.items()
-    ]
-    if flagged := sum(bool(result.flags) for result in export.results):
-        lines.append(f"Before you upload: {flagged} student(s) need a look, in grades.csv.")
-    for line in [*lines, *export.notes, *(f"Wrote {file}" for file in export.written)]:
-        click.echo(printable(line))

@@ -6,7 +6,7 @@ from autograder.commands import course_option
 from autograder.core.course import Course
 from autograder.core.errors import UserError
 from autograder.core.files import write_whole
-from autograder.platforms.hosting import bundle
+from autograder.hosting import bundle
 
 
 @click.command("gradescope")

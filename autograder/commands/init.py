@@ -6,7 +6,7 @@ from autograder.authoring.copying import copy
 from autograder.commands import FOLDER, assignment_option, course_option, require_own_course
 from autograder.core.course import Course
 from autograder.core.locate import CONFIG_FILE
-from autograder.platforms.hosting import FILES
+from autograder.hosting import FILES
 
 
 @click.command("init")

@@ -4,7 +4,7 @@ from autograder.authoring.updating import update
 from autograder.commands import course_option
 from autograder.core.course import Course
 from autograder.core.version import __version__
-from autograder.platforms.hosting import FILES
+from autograder.hosting import FILES
 
 
 @click.command("update")

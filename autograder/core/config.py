@@ -145,6 +145,7 @@ class Config(_Section):
     title: str
     seeds: Seeds
     timezone: ZoneInfo = ZoneInfo("UTC")
+    platform_timezone: ZoneInfo | None = None  # Of times in downloads, if it is not `timezone`.
     late: Late = Late()
     slips: Slips | None = None  # Without it, only the claims decide a score.
     limits: Limits = Limits()
@@ -152,6 +153,10 @@ class Config(_Section):
     assignments: Annotated[
         dict[Slug, Assignment], BeforeValidator(lambda given: {} if given is None else given)
     ]
+
+    @property
+    def zone_of_downloads(self) -> ZoneInfo:
+        return self.platform_timezone or self.timezone
 
     @model_validator(mode="after")
     def _names_are_unique(self) -> Self:

@@ -10,6 +10,10 @@ _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _HARMLESS = re.compile(r"-|-\d+([.,]\d+)?")
 
 
+class Verbatim(str):
+    """Staff's own text, which a platform takes back as it stands. It gets no apostrophe."""
+
+
 def csv_bytes(rows: Iterable[Iterable[object]]) -> bytes:
     """CSV in which no cell is a formula, with the mark that tells Excel it is UTF-8."""
     text = io.StringIO()
@@ -18,6 +22,8 @@ def csv_bytes(rows: Iterable[Iterable[object]]) -> bytes:
 
 
 def _inert(cell: object) -> object:
+    if isinstance(cell, Verbatim):
+        return cell
     if isinstance(cell, str) and _FORMULA.match(cell) and not _HARMLESS.fullmatch(cell):
         return "'" + cell
     return cell

@@ -1,7 +1,7 @@
 """What a download or a roster says: who handed in what, and when. It names no platform."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
 
@@ -24,6 +24,9 @@ class When:
     at: datetime | None = None  # Always with a time zone.
     late: bool = False  # The platform says so. Without `at`, that holds the grade.
     days_late: int = 0  # Charged where there is no `at`, unless the student has an extension.
+    # The platform's own count, to check an `at` whose zone it does not name. Zero is on time.
+    late_by: timedelta | None = None
+    stated: str = ""  # Such an `at`, as it was written.
     upload: int | None = None  # A number of the platform's that grows with time.
     draft: str = ""  # Why this may never have been submitted. It holds the grade.
     problem: str = ""  # Why the time is missing or in doubt, and what to do. It holds the grade.

@@ -1,4 +1,4 @@
-"""What layouts and platforms hand to the search."""
+"""What is searched for one student's work."""
 
 from dataclasses import dataclass, field
 
@@ -8,21 +8,20 @@ from autograder.intake.tree import Node
 
 @dataclass
 class Bundle:
-    """Files of one student's in one download."""
+    """Files of one student's, or one team's, in one download. Delivery explains most fields."""
 
     student: str  # As the download has it.
     nodes: list[Node]
-    download: str  # Equal for the students of one download.
-    name: str = ""  # For people to read, where the platform gives one.
-    platform: dict[str, str] = field(default_factory=dict)  # True of the student all term.
-    prefix: str = ""  # What the platform put before the student's own file name.
-    participant: str = ""  # Moodle's id, which belongs to this download's assignment.
-    members: list[Person] = field(default_factory=list)  # If the download names a team.
+    download: str = ""  # Equal for the students of one download.
+    name: str = ""
+    label: str = ""  # If it is not `student`.
+    platform: dict[str, str] = field(default_factory=dict)
+    participant: str = ""
+    members: list[Person] = field(default_factory=list)
     when: When = When()
+    address: dict[str, str] = field(default_factory=dict)
+    # Set for what was uploaded to an assignment's page, and equal for the files of one upload.
+    upload: str = ""
+    needs_roster: str = ""  # Why it cannot be read without one.
     stamped: bool = False  # In nbgrader's layout, where timestamp.txt is not the student's file.
     optional: bool = False  # A loose file that is a student only if it holds answers.
-
-    @property
-    def label(self) -> str:
-        """The name on the files, without the platform's number."""
-        return self.student.removesuffix("_" + self.platform.get("canvas_id", "/"))

@@ -15,6 +15,7 @@ from autograder.notebooks.scripts import is_script_name
 
 _CALLED_OLD = re.compile(" (old|older|backup|bak|draft) ")
 _UNWRITTEN = "YOUR ANSWER HERE"  # What nbgrader leaves in place of a written answer.
+_DOCUMENTS = (".pdf", ".doc", ".docx")
 _LISTED = 5
 
 
@@ -23,12 +24,15 @@ def fill(delivery: Delivery, found: Findings, config: Config) -> dict[str, Candi
     chosen = {}
     # Nobody can tell what these held, so they may be the real work for any assignment.
     lost = [c for c in found.candidates if not c.assignments and not c.is_checkpoint]
+    unnamed = [
+        c for c in found.exports if not c.assignments and c.name.lower().endswith(_DOCUMENTS)
+    ]
     for key, assignment in config.assignments.items():
         candidates = [c for c in found.candidates if key in c.assignments]
         exports = [c for c in found.exports if key in c.assignments]
         if candidates or exports:
             picker = _Picker(assignment)
-            chosen[key] = picker.pick(candidates, exports + lost)
+            chosen[key] = picker.pick(candidates, exports + lost, exports + unnamed)
             delivery.submissions[key] = picker.submission(chosen[key], key)
     problems = [c.problem or "" for c in lost if not any(c is one for one in chosen.values())]
     delivery.unreadable = bool(problems or (not chosen and found.exports))
@@ -50,9 +54,12 @@ class _Picker:
         self._answered = cache(self._find_answers)
         self._notes: list[str] = []
         self._flags: list[str] = []
+        self._unread: list[str] = []
         self._rivals: list[Candidate] = []
 
-    def pick(self, candidates: list[Candidate], suspects: list[Candidate]) -> Candidate:
+    def pick(
+        self, candidates: list[Candidate], suspects: list[Candidate], documents: list[Candidate]
+    ) -> Candidate:
         """The best readable notebook, or if that is blank, a checkpoint that holds answers.
 
         Failing both, a broken file or one of the `suspects` (exports, and files that belong to no
@@ -72,7 +79,8 @@ class _Picker:
             elif broken or suspects:
                 return (broken + suspects)[0]
         for candidate in broken[:_LISTED]:
-            self._warn(f"{candidate.problem} {best.file} was graded instead, and may be older.")
+            self._hold(f"{candidate.problem} {best.file} was graded instead, and may be older.")
+        self._look_for_written_answers(best, documents)
         if best.is_checkpoint and not broken:
             self._warn(
                 f"Graded Jupyter's checkpoint {best.file}, since no other file holds answers. "
@@ -85,6 +93,7 @@ class _Picker:
         found = self._submission(chosen, key)
         found.notes += self._notes
         found.flags += self._flags
+        found.unread_work += self._unread
         found.not_chosen = [self._submission(rival, key) for rival in self._rivals[:_LISTED]]
         return found
 
@@ -102,6 +111,8 @@ class _Picker:
             when=times.from_git(*candidate.in_git, same_answers)
             if candidate.in_git
             else candidate.when,
+            address=candidate.address,
+            declared=candidate.declared,
             mostly_another=key in candidate.lesser,
         )
 
@@ -133,7 +144,7 @@ class _Picker:
             ),
             "is not marked late": not candidate.when.late,
             "is not called old, backup or draft": not _CALLED_OLD.search(words(file)),
-            "is the later upload to Canvas": candidate.when.upload or 0,
+            "is the later upload": candidate.when.upload or 0,
             "has the course's own file name": candidate.name == self._assignment.notebook,
             "is in a shallower folder": -file.count("/"),
             "comes last by name": (
@@ -163,6 +174,18 @@ class _Picker:
         if differs or any(self._answered(c.cells) - answers for c in rivals):
             self._flags.append(note)
         self._rivals = rivals
+
+    def _look_for_written_answers(self, best: Candidate, others: list[Candidate]) -> None:
+        """A marker must not take an answer that we could not find for a blank one."""
+        texts = [cell.source.strip() for cell in best.cells if cell.kind == "markdown"]
+        if self._assignment.written and is_script_name(best.name) and not texts:
+            self._hold(f"{best.file} has no text cells, so no written answers were found in it.")
+        elif _UNWRITTEN in texts and others:
+            self._hold(f"{others[0].problem} It may hold written answers that {best.file} lacks.")
+
+    def _hold(self, message: str) -> None:
+        self._notes.append(message)
+        self._unread.append(message)
 
     def _warn(self, message: str) -> None:
         self._notes.append(message)

@@ -20,7 +20,7 @@ def words(name: str) -> str:
 class Recogniser:
     def __init__(self, config: Config) -> None:
         self.assignments = config.assignments
-        self.zone = config.timezone
+        self.zone = config.zone_of_downloads
         self._helpers = {
             name
             for assignment in self.assignments.values()

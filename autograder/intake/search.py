@@ -9,7 +9,7 @@ from autograder.core.submission import Cell, Pictured, When
 from autograder.intake import times
 from autograder.intake.bundle import Bundle
 from autograder.intake.recognise import Recogniser
-from autograder.intake.tree import Node, open_zip, walk
+from autograder.intake.tree import Node, open_zip, printable, walk
 from autograder.notebooks import limits
 from autograder.notebooks.reading import check_size, decode, read_notebook, starts_like_notebook
 
@@ -37,7 +37,8 @@ class Candidate:
     notes: list[str] = field(default_factory=list)
     when: When = When()
     in_git: tuple[str, str] | None = None  # The folder that may be a clone, and the file.
-    prefix: str = ""  # Its bundle's.
+    address: dict[str, str] = field(default_factory=dict)  # Its bundle's.
+    declared: bool = False
     pictured: Pictured = field(default_factory=dict)
     lesser: Collection[str] = ()  # Those of its assignments of which it holds a smaller share.
 
@@ -172,12 +173,13 @@ class Search:
     ) -> Candidate:
         bundle = self._bundle
         candidate = Candidate(node.label or node.name, node.name, assignments, problem=problem)
-        candidate.when, candidate.prefix = bundle.when, bundle.prefix
+        candidate.when, candidate.declared = bundle.when, bundle.stamped
+        candidate.address = {key: printable(text) for key, text in bundle.address.items()}
         if bundle.stamped:
             folder = node.label.removeprefix(root.label + "/").partition("/")[0]
             if stamp := root.child(folder, "timestamp.txt"):
                 candidate.when = times.from_nbgrader(stamp, self._recogniser.zone)
-        elif root.is_folder and root.disk and node.disk and not (bundle.prefix or bundle.when.at):
+        elif root.is_folder and root.disk and node.disk and not (bundle.upload or bundle.when.at):
             candidate.in_git = (root.disk, node.disk)
         return candidate
 

@@ -6,9 +6,7 @@ import subprocess
 import tempfile
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
-from functools import cache
 from pathlib import Path
-from zoneinfo import ZoneInfo, available_timezones
 
 from autograder.core.errors import UserError
 from autograder.core.submission import Cell, When
@@ -16,54 +14,61 @@ from autograder.intake.tree import Node, open_path
 from autograder.notebooks.limits import MB
 from autograder.notebooks.reading import check_size, decode, read_cells
 
-BLACKBOARD = "Blackboard's time of the attempt"
-CANVAS = "by Canvas, whose downloads carry no time"
 GIT = "the date of the last Git commit to change the answers, which a student can forge"
-GRADESCOPE = "Gradescope's time of the submission"
-MOODLE = "Moodle's grading worksheet"
 NBGRADER = "nbgrader's timestamp.txt, from the clock of the machine that submitted"
 GIT_SECONDS = 10
 _MOST_COMMITS = 50  # That are compared, to find when the answers last changed.
+# What servers call the zones for which the time zone database has only a number.
+_OTHER_NAMES = {
+    "-05": "COT ECT PET",
+    "-04": "AMT BOT CLT PYT VET",
+    "-03": "ART BRT CLST PYST UYT",
+    "+01": "WEST",
+    "+03": "AST TRT",
+    "+0330": "IRST",
+    "+04": "AMT AZT GET GST MUT",
+    "+05": "MVT UZT",
+    "+0530": "IST",
+    "+0545": "NPT",
+    "+06": "BDT BST BTT",
+    "+0630": "MMT",
+    "+07": "ICT",
+    "+08": "BNT MYT SGT",
+    "+12": "FJT",
+    "PST": "PHT",
+}
 _STAMP = re.compile(
     r"(?P<time>[\d:.T -]+?:[\d:.]+) *(?P<offset>Z|[+-][\d:]+)? *(?P<zone>[A-Z]\w+)?"
 )
 
 
-def stamped(source: str, text: str, file: str, course_zone: tzinfo, usual: tzinfo) -> When:
-    """An ISO time with an offset, a zone's short name, or neither, which means the `usual` zone."""
+def stamped(source: str, text: str, file: str, zone: tzinfo, usual: tzinfo) -> When:
+    """An ISO time with an offset, with UTC's or `zone`'s short name, or else in `usual`."""
     try:
         if not (found := _STAMP.fullmatch(text.strip())):
             raise ValueError
         at = datetime.fromisoformat(found["time"] + (found["offset"] or ""))
         if at.tzinfo is None:
-            zone = _zone_called(found["zone"], at, course_zone) if found["zone"] else usual
-            if zone is None:
-                problem = f"{file} gives its time in {found['zone']}, which names no single zone"
-                return When(problem=f"{problem}, so lateness was not judged.")
-            at = at.replace(tzinfo=zone)
-        return When(source, at.astimezone(UTC))
+            if (own := _called(found["zone"], at, zone) if found["zone"] else usual) is None:
+                return When(
+                    problem=f"{file} gives its time in {found['zone']}, which is no known "
+                    f"name of {zone}. Set `platform_timezone` in grading.yml, and grade it again."
+                )
+            at = at.replace(tzinfo=own)
+        return When(source, at.astimezone(UTC), stated=text.strip())
     except (ValueError, OverflowError):
-        return When(problem=f"{file} holds no readable time, so lateness was not judged.")
+        return When(problem=f"{file} holds no readable time.")
 
 
-def _zone_called(name: str, moment: datetime, course_zone: tzinfo) -> tzinfo | None:
-    """IST is India's, Israel's and Ireland's, so the course's own zone has the first claim."""
+def _called(name: str, moment: datetime, zone: tzinfo) -> tzinfo | None:
+    """A short name is never looked up: IST is India's, Israel's and Ireland's."""
+    if name in ("UTC", "GMT"):
+        return UTC
     for fold in (0, 1):  # The hour that comes twice when the clocks go back.
-        local = moment.replace(tzinfo=course_zone, fold=fold)
-        if local.tzname() == name:
+        local = moment.replace(tzinfo=zone, fold=fold)
+        if name in (local.tzname(), *_OTHER_NAMES.get(local.tzname() or "", "").split()):
             return timezone(local.utcoffset() or timedelta())
-    offsets = _offsets(moment.year).get(name, set())
-    return timezone(min(offsets)) if len(offsets) == 1 else None
-
-
-@cache
-def _offsets(year: int) -> dict[str | None, set[timedelta]]:
-    found: dict[str | None, set[timedelta]] = {}
-    for key in available_timezones():
-        if key != "Asia/Manila":  # Its PST is not what a server means by that.
-            for local in (datetime(year, month, 1, tzinfo=ZoneInfo(key)) for month in (1, 7)):
-                found.setdefault(local.tzname(), set()).add(local.utcoffset() or timedelta())
-    return found
+    return None
 
 
 def from_nbgrader(stamp: Node, course_zone: tzinfo) -> When:

@@ -141,7 +141,7 @@ def _write_page(request: Request, store: Store, result: StudentResult, name: str
         warn("%s cannot fetch %s's feedback. Send them feedback/%s.html.", student, name, student)
         return False
     stamp = tree.open_path(source / "timestamp.txt")
-    collected = times.from_nbgrader(stamp, request.course.config.timezone).at
+    collected = times.from_nbgrader(stamp, request.course.config.zone_of_downloads).at
     graded = [h.when.at for h in teams.hand_ins_of(store, student, name) if h.when.at]
     if collected and graded and collected > max(graded):
         warn("%s is left out: their latest %s is collected but not graded.", student, name)

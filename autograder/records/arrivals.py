@@ -23,6 +23,8 @@ class Arrival:
     roster: Roster | None = None
     found: set[int] = field(default_factory=set)  # Hand-ins, new or not.
 
+    listed: Sequence[str] = ()  # What the roster proved to be for.
+
     def __post_init__(self) -> None:
         known = self.facts.course.select()
         self._purposes = [
@@ -46,6 +48,7 @@ class Arrival:
         brought = sorted({assignment for meant in self._purposes for assignment in meant})
         meant = self.named or brought
         listed = purpose.of_roster(store, roster, meant, not self.downloads) if roster else []
+        self.listed = listed
         has_groups = bool(roster and any(person.group for person in roster.people))
         if roster and has_groups and len(listed) > 1 and not self.named:
             raise UserError(
@@ -211,6 +214,8 @@ def _is_same(old: HandIn, new: HandIn) -> bool:
         return False  # What was passed over is now handed in.
     if (new.named and not old.named) or (old.named and (new.when.source or new.address)):
         return False  # A file that a TA asks for is a hand-in of its own.
+    if old.when.stated and new.when.stated:  # Whatever zone it was read in.
+        return old.when.stated == new.when.stated
     if in_known_order(old.when, new.when):
         return (
             old.when.at == new.when.at

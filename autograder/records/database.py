@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from autograder.core.errors import UserError
+from autograder.records import locking
 
 WAIT_SECONDS = 120  # For another writer's transaction.
 BACKUPS = "backups"
@@ -61,7 +62,7 @@ def connected(path: Path) -> Iterator[sqlite3.Connection]:
 def check(path: Path) -> None:
     """Read every page, so that damage is found before anything is written."""
     if path.is_file():
-        with connected(path) as db:
+        with locking.turn_at(path), connected(path) as db:
             (found,) = db.execute("PRAGMA integrity_check(1)").fetchone()
         if found != "ok":
             raise damaged(path, " ".join(found.split()))
@@ -76,7 +77,7 @@ def drop_if_damaged(cache: Path) -> None:
 
 
 def copy(source: Path, target: Path) -> None:
-    with connected(source) as old, connected(target) as new:
+    with locking.turn_at(source), connected(source) as old, connected(target) as new:
         old.backup(new)
 
 

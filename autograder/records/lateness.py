@@ -8,7 +8,7 @@ from typing import NamedTuple
 from autograder.core.config import Config
 from autograder.core.submission import When
 
-_DAY = timedelta(days=1)
+_DAY, _MINUTE = timedelta(days=1), timedelta(minutes=1)
 
 
 class OwnDue(NamedTuple):
@@ -64,6 +64,7 @@ def assess(
         late.unknown = when.problem
         if when.at:
             late.days = _days_begun(config, due, when.at)
+            late.unknown = late.unknown or _at_odds(config, assignment, when, due)
             if when.at > due and policy.grace_minutes:
                 notes.append(f"The first {policy.grace_minutes:g} minutes after that are free.")
         elif when.late:
@@ -78,6 +79,26 @@ def assess(
             notes.append(_charge(config, assignment, late, slip_days_left))
     late.note = " ".join(notes)
     return late
+
+
+def _at_odds(config: Config, assignment: str, when: When, due: datetime) -> str:
+    """Why the platform's own count of lateness puts its time in doubt, where that matters."""
+    at, late_by, usual = when.at, when.late_by, due_date(config, assignment) or due
+    if at is None or late_by is None:
+        return ""
+    # A time is written to the minute, and a count with its two largest units.
+    error = timedelta(hours=1) if late_by >= _DAY else _MINUTE
+    if late_by and any(-_MINUTE <= at - (d + late_by) <= error for d in (due, usual)):
+        return ""
+    by_count = {_days_begun(config, due, d + late_by) for d in (due, usual)}
+    if by_count == {_days_begun(config, due, at)}:
+        return ""
+    count = f"{late_by / timedelta(hours=1):.1f} hours late" if late_by else "on time"
+    return (
+        f"{when.source} says {when.stated}, which was read in {config.zone_of_downloads}. It also "
+        f"says {count}, and that does not fit the due date. If it was downloaded in another zone, "
+        "set `platform_timezone` in grading.yml and give it again. Or else the due dates differ."
+    )
 
 
 def _days_begun(config: Config, due: datetime, at: datetime) -> int:

@@ -90,6 +90,10 @@ def _take_time(
     store: Store, hand_in: HandIn, uploads: list[HandIn], when: When, downloaded: bool
 ) -> None:
     own, at = hand_in.when, when.at
+    if same := [h for h in uploads if when.stated and h.when.stated == when.stated]:
+        hand_in = same[-1]  # The same upload, perhaps read in another zone.
+        own = replace(hand_in.when, at=at)
+        uploads = [hand_in]
     if at and any(h.when.at == at for h in uploads if h != hand_in):
         return  # The worksheet is older than the download.
     if at and not downloaded and hand_in.seen < at <= now():

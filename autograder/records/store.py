@@ -21,7 +21,7 @@ from pydantic import ValidationError
 from autograder.core.errors import UserError
 from autograder.core.submission import Cell, Pictured
 from autograder.grading.snapshot import digest
-from autograder.records import database, rows
+from autograder.records import database, locking, rows
 
 FILE = "records.db"
 FORMAT = 3
@@ -167,6 +167,11 @@ class Store:
     @contextmanager
     def transaction(self, write: bool = True) -> Iterator[None]:
         """All of its changes land together, or none do."""
+        with locking.turn_at(self.path), self._transaction(write):
+            yield
+
+    @contextmanager
+    def _transaction(self, write: bool) -> Iterator[None]:
         self.db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
         try:
             self.revision, self.counter, stamp = self._state()

@@ -5,12 +5,12 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from autograder import intake
 from autograder.core.course import Course
 from autograder.core.results import StudentResult
 from autograder.core.spreadsheet import csv_bytes
 from autograder.core.submission import Download, Roster
-from autograder.intake.rosters import read_roster
+from autograder.platforms.downloads import collect
+from autograder.platforms.rosters import read_roster
 from autograder.records import extensions, history, origin, term
 from autograder.records.arrivals import Arrival
 from autograder.records.facts import Facts
@@ -37,6 +37,7 @@ class Batch:
     students: set[str] = field(default_factory=set)  # Those found in this run.
     superseded: list[str] = field(default_factory=list)  # Whose file in this run does not count.
     unmatched: list[Extension] = field(default_factory=list)  # Lines that fit no single student.
+    listed: Sequence[str] = ()  # The assignments that its roster was for.
     dry_run: bool = False
 
 
@@ -57,11 +58,11 @@ def grade(
     # Bad input is refused before any work is done.
     course.select(assignments)
     extensions.read(course)
-    listed = read_roster(roster, course.config) if roster else None
+    listed = read_roster(roster, course.config.zone_of_downloads, assignments) if roster else None
     if paths:
         options.check_sandbox()
     options = replace(options, secrets=secrets_of(*paths))
-    downloads = intake.collect(paths, course, skip=[out])
+    downloads = collect(paths, course, skip=[out], with_roster=bool(listed))
     return take(course, out, downloads, assignments, listed, options, dry_run)
 
 
@@ -113,7 +114,7 @@ def publish(
     with store.transaction():
         changes = [change for result in results for change in history.record(store, result)]
     done = Batch(course, results, changes, grading.ran, grading.frozen, grading.faults)
-    done.dry_run = dry_run
+    done.dry_run, done.listed = dry_run, arrival.listed if arrival else ()
     done.unmatched = [r for a in course.select() for r in facts.extensions.get(("", a), ())]
     _note_found(done, facts, found)
     if not dry_run:

@@ -12,8 +12,8 @@ from autograder.grading.assignment import AssignmentGrader
 from autograder.grading.explanation import as_text
 from autograder.grading.grader import probes
 from autograder.grading.reference import LiveReference, Reference
+from autograder.intake.bundle import Bundle
 from autograder.intake.choose import fill
-from autograder.intake.layouts import Bundle
 from autograder.intake.recognise import Recogniser
 from autograder.intake.search import Search
 from autograder.intake.tree import open_path

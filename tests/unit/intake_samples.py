@@ -3,12 +3,8 @@
 import io
 import json
 import zipfile
-from pathlib import Path
 
-from autograder import intake
-from autograder.core.submission import Person
-from autograder.records import students
-from autograder.records.store import Store
+from autograder.platforms import downloads
 
 STUB = "def {}(x):\n    # YOUR CODE HERE\n    raise NotImplementedError()"
 
@@ -55,18 +51,10 @@ def write(root, files):
 
 
 def collect(paths, course, skip=()):
-    """One hand-in for each student, under the id that new records would give them."""
+    """One delivery for each name in the downloads, in order of name."""
     merged = {}
-    with Store(Path(":memory:")).connected(create=True) as store, store.transaction():
-        for download in intake.collect(paths, course, skip):
-            people = [
-                (d.members or [Person(d.student, d.name, [], d.platform, d.participant)])[0]
-                for d in download.deliveries
-            ]
-            placed = students.place(store, "", people, listed=False)
-            for student, delivery in zip(placed, download.deliveries, strict=True):
-                first = merged.setdefault(student, delivery)
-                first.submissions |= delivery.submissions
-                first.platform |= delivery.platform
-                first.student = student
-    return [merged[student] for student in sorted(merged)]
+    for download in downloads.collect(paths, course, skip):
+        for delivery in download.deliveries:
+            first = merged.setdefault((delivery.student, delivery.participant), delivery)
+            first.submissions |= delivery.submissions
+    return [merged[key] for key in sorted(merged)]

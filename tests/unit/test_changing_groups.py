@@ -196,7 +196,7 @@ def test_another_weeks_group_worksheet_is_refused(course):
 
     first, second = worksheet(10, "Red", "Red", "Blue"), worksheet(20, "Red", "Blue", "Blue")
     grade(course, download(RIGHT, WRONG), roster=first)
-    assert "another assignment's worksheet" in export(course, second).output
+    assert "Nothing was changed" in export(course, second).output
     grade(course, download(*WEEK_2.values()))
     assert "numbers and times of a1" in export(course, first, "--assignment", "a2").output
     assert export(course, second).exit_code == export(course, first).exit_code == 0

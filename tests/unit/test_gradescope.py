@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from autograder.platforms.hosting import bundle, gradescope
+from autograder.hosting import bundle, gradescope
 from autograder.worker.sandbox import why_no_landlock
 from samples import answering, hand_in, run, solution
 

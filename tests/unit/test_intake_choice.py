@@ -112,7 +112,10 @@ def test_the_candidate_rule(asha, files, graded, noted, flagged):
     delivery = asha(files)
     submission = delivery.submissions["01_cells"]
     assert (submission.file, submission.unreadable) == (f"asha/{graded}", None)
-    assert (bool(submission.notes), bool(submission.flags)) == (noted, flagged)
+    assert (bool(submission.notes), bool(submission.flags + submission.unread_work)) == (
+        noted,
+        flagged,
+    )
     assert all(graded in note for note in submission.notes)
     assert not delivery.notes
 

@@ -2,19 +2,43 @@
 
 import csv
 import io
+import json
 import zipfile
 
 import pytest
 from intake_samples import write, zipped
-from term_course import POWERS, WORKSHEET, flagged, grade, invoke, make_course, mark, totals, work
+from term_course import (
+    POWERS,
+    WORKSHEET,
+    flagged,
+    grade,
+    held,
+    invoke,
+    make_course,
+    mark,
+    pretend,
+    student_cells,
+    totals,
+    work,
+)
+
+from autograder.core.errors import UserError
+from autograder.records.verdicts import RunOptions
+from autograder.reports import batch
+from autograder.worker.sandbox import Sandbox
 
 RIGHT, WRONG = work(), work(halve=25)
-ON_TIME = "Submitted for grading -  - "
+IN = "Submitted for grading"
+ON_TIME = f"{IN} -  - "
 
 
 @pytest.fixture
 def course(tmp_path):
-    return make_course(tmp_path / "course", second={}, due="2027-01-15 23:59")
+    return course_in(tmp_path / "course")
+
+
+def course_in(root, **settings):
+    return make_course(root, top=settings, second={}, due="2027-01-15 23:59")
 
 
 def row(number, name, status=ON_TIME, group="", time="Friday, 15 January 2027, 11:50 PM"):
@@ -37,26 +61,32 @@ def exported(course, platform, table, column):
     ("status", "time", "mark"),
     [
         (ON_TIME, "Friday, 15 January 2027, 11:50 PM", "80"),
-        (ON_TIME, "Saturday, 16 January 2027, 4:20 AM", "80"),  # Downloaded in another zone.
+        (ON_TIME, "Saturday, 16 January 2027, 4:20 AM", ""),  # Another zone, or another due date.
+        (f"{IN} - 3 days 2 hours late - ", "Tuesday, 19 January 2027, 2:10 AM", "48"),
+        (f"{IN} - 3 days 2 hours late - ", "Monday, 18 January 2027, 3:40 PM", ""),
+        (f"{IN} - 3 days 2 hours late", "-", ""),
+        (f"{IN} - 2 hours 1 min late", "Saturday, January 16, 2027, 2:00 AM", "72"),
+        (f"{IN} - 2 hours 1 min late", "2027-01-16 02:00:00", "72"),
+        (f"{IN} - 3 mins 31 secs late", "Saturday, 16 January 2027, 12:02 AM", "80"),
         (
-            "Submitted for grading - 3 days 2 hours late - ",
-            "Tuesday, 19 January 2027, 2:10 AM",
-            "48",
-        ),
-        (
-            "Submitted for grading - 3 days 2 hours late - ",
-            "Monday, 18 January 2027, 3:40 PM",
-            "48",
-        ),
-        ("Submitted for grading - 3 days 2 hours late", "-", "48"),
-        ("Submitted for grading - 2 hours 1 min late", "Friday, January 15, 2027, 8:30 PM", "72"),
-        (
-            "Submitted for grading - 3 mins 31 secs late",
-            "Saturday, 16 January 2027, 12:02 AM",
+            f"{IN} - Extension granted until: 18 January 2027 11:59 PM - ",
+            "18 January 2027, 9:00 AM",
             "80",
         ),
-        ("Submitted for grading", "Monday, 18 January 2027, 12:00 AM", "64"),
+        (f"{IN} - Extension granted until: 01/02/2027 11:59 PM - ", "18 January 2027, 9:00 AM", ""),
+        (
+            "Zur Bewertung abgegeben - 1 Tag 6 Stunden zu spät - ",
+            "Sonntag, 17. Januar 2027, 05:59",
+            "64",
+        ),
+        (
+            "Enviado para calificar - 40 minutos después - ",
+            "sábado, 16 de enero de 2027, 00:39",
+            "72",
+        ),
+        ("Remis pour évaluation -  - ", "vendredi 15 janvier 2027, 09:00", ""),
         ("Draft (not submitted)", "Friday, 15 January 2027, 9:00 AM", ""),
+        ("Reopened -  - ", "Friday, 15 January 2027, 9:00 AM", ""),
     ],
 )
 def test_a_worksheet_gives_moodles_times(course, status, time, mark):
@@ -67,11 +97,50 @@ def test_a_worksheet_gives_moodles_times(course, status, time, mark):
     assert exported(course, "moodle", worksheet, "Grade") == [mark]
 
 
+@pytest.mark.parametrize(
+    ("zone", "status", "time"),
+    [
+        ("America/Los_Angeles", f"{IN} - 40 mins late", "15 January 2027, 11:09 AM"),
+        ("Pacific/Auckland", ON_TIME, "16 January 2027, 7:09 AM"),
+    ],
+)
+def test_another_zone_holds_until_it_is_set(course, zone, status, time):
+    worksheet = WORKSHEET + row(11, "Ana Lee", status, time=time)
+    results = grade(course, {"Ana Lee_11_assignsubmission_file/a.ipynb": RIGHT}, roster=worksheet)
+    assert (
+        held(results) == {"Ana Lee": "no-time"}
+        and "platform_timezone" in flagged(results)["Ana Lee"]
+    )
+    results = grade(course_in(course.root, platform_timezone=zone), roster=worksheet)
+    assert (totals(results), held(results)) == ({"Ana Lee": 80 if status == ON_TIME else 70}, {})
+
+
+def test_a_moodle_download_waits_for_its_worksheet(course):
+    results = grade(course, {"Ana Lee_11_assignsubmission_file/a.ipynb": RIGHT})
+    assert held(results) == {"Ana Lee": "no-time"}
+
+
+def test_a_moodle_groups_one_page_waits_for_every_member(course):
+    download = {"Eve amp; Fay_5_assignsubmission_file/a.ipynb": RIGHT}
+    rows = [row(n, f"S{n}", group="Eve & Fay") for n in (5, 6)]
+    grade(course, download, roster=WORKSHEET + "".join(rows))
+    assert exported(course, "moodle", WORKSHEET + "".join(rows), "Grade") == ["80", "80"]
+    with zipfile.ZipFile(path := course.root / "grades/export/moodle-feedback-a1.zip") as feedback:
+        assert feedback.namelist() == ["Eve amp; Fay_5_assignsubmission_file/feedback.html"]
+    locked = (
+        WORKSHEET.replace("\n", ",Grade can be changed\n")
+        + rows[0].replace("\n", ",No\n")
+        + rows[1]
+    )
+    assert exported(course, "moodle", locked, "Grade") == ["", "80"]
+    assert not path.exists()
+
+
 def test_a_draft_is_exported_once_it_is_submitted_or_accepted(course):
     download = {f"S{n}_{n}_assignsubmission_file/a.ipynb": RIGHT for n in (1, 2)}
     drafts = WORKSHEET + "".join(row(n, f"S{n}", "Draft (not submitted)") for n in (1, 2))
     results = grade(course, download, roster=drafts)
-    assert all("Only a draft" in flag for flag in flagged(results).values()) and flagged(results)
+    assert held(results) == {"S1": "draft", "S2": "draft"}
     grade(course, roster=WORKSHEET + row(1, "S1") + row(2, "S2", "Draft (not submitted)"))
     assert exported(course, "moodle", drafts, "Grade") == ["80", ""]
     number = results["S2"].assignments["a1"].hand_in
@@ -106,10 +175,10 @@ def test_a_moodle_groups_number_is_no_participants(course, named):
     for results in (grade(course), grade(course, download, roster=worksheet)):
         assert sorted(totals(results).values()) == [50, 50, 89, 89] and not flagged(results)
     with zipfile.ZipFile(course.root / "grades/export/moodle-feedback-a1.zip") as feedback:
-        assert sorted(int(name.split("_")[1]) for name in feedback.namelist()) == [7, 8, 9, 10]
+        assert sorted(int(name.split("_")[1]) for name in feedback.namelist()) == [7, 8]
 
 
-def test_a_canvas_group_shares_its_mark_and_lateness_whoever_uploads(course):
+def test_a_canvas_group_shares_its_mark_whoever_uploads(course):
     groups = """name,canvas_user_id,user_id,login_id,sections,group_name,canvas_group_id,group_id
 "One, Sample",101,102,s1,A,Team Rocket,5,
 "Two, Sample",102,103,s2,A,Team Rocket,5,
@@ -117,15 +186,14 @@ def test_a_canvas_group_shares_its_mark_and_lateness_whoever_uploads(course):
 """
     grade(course, {"teamrocket_101_9001_a.ipynb": WRONG}, roster=groups)
     mark(course, "why", 9, student="onesample_101")
+    course = course_in(course.root, late={"charged_by": "platform"})
     results = grade(course, {"teamrocket_LATE_102_9002_a.zip": zipped({"a.ipynb": RIGHT})})
-    assert totals(results) == {"onesample_101": 79, "threesample_103": None, "twosample_102": 79}
+    assert totals(results) == {"onesample_101": 89, "threesample_103": None, "twosample_102": 89}
     gradebook = "Student,ID,Section,Sums (1)\n" + "".join(f"S,{n},A,\n" for n in (101, 102, 103))
-    assert exported(course, "canvas", gradebook, "Sums (1)") == ["72", "72", ""]
+    assert exported(course, "canvas", gradebook, "Sums (1)") == ["80", "80", ""]
     with zipfile.ZipFile(course.root / "grades/export/canvas-feedback-a1.zip") as feedback:
         inner = zipfile.ZipFile(io.BytesIO(feedback.read("teamrocket_LATE_102_9002_feedback.zip")))
         assert b"Team Rocket" in inner.read("feedback.html")
-    write(course.root, {"extensions.csv": b"student,assignment,days\ns2,a1,3"})
-    assert list(totals(grade(course)).values()) == [89, None, 89]
     # Work under a student's own name is theirs alone.
     alone = grade(course, {"onesample_101_9101_a.ipynb": work(POWERS)}, roster=groups)
     assert list(totals(alone, "a2").values()) == [100, None, None]
@@ -158,6 +226,73 @@ def test_a_blackboard_download(course, receipts):
     results = grade(course, files)
     assert totals(results) == {"a_lee": 80, "broy": 80, "cwu": 60} and not flagged(results)
     assert results["cwu"].name == "Sample cwu" * receipts
+
+
+@pytest.mark.parametrize(
+    ("zone", "name", "total"),
+    [
+        ("Asia/Riyadh", "AST", 80),
+        ("Asia/Singapore", "SGT", 80),
+        ("America/Sao_Paulo", "BRT", 80),
+        ("Asia/Riyadh", "EST", None),
+    ],
+)
+def test_a_zones_short_name_is_the_courses_or_holds(tmp_path, zone, name, total):
+    course, prefix = course_in(tmp_path, timezone=zone), "Lab_asha_attempt_2027-01-15-23-00-00"
+    receipt = f"Name: Asha (asha)\nDate Submitted: January 15, 2027 11:00:00 PM {name}\n"
+    files = {f"{prefix}_sums.ipynb": RIGHT, f"{prefix}.txt": receipt.encode()}
+    results = grade(course, files)
+    assert (totals(results), held(results)) == ({"asha": 80}, {} if total else {"asha": "no-time"})
+    if not total:
+        results = grade(
+            course_in(tmp_path, timezone=zone, platform_timezone="America/New_York"), files
+        )
+        assert (totals(results), held(results)) == ({"asha": 70}, {})
+
+
+def test_a_brightspace_students_latest_upload_counts(course):
+    files = {
+        "501-900 - Asha Rao - Jan 14, 2027 919 PM/sums.ipynb": RIGHT,
+        "501-900 - Asha Rao - Jan 14, 2027 1005 PM/sums.ipynb": work(halve=31),
+        "502-900 - Asha Rao - Jan 16, 2027 1230 AM - sums.ipynb": RIGHT,
+        "503-900 - Ben Roy - 14 janv. 2027 2119/sums.ipynb": RIGHT,
+        "index.html": b"<html>",
+    }
+    results = grade(course, files)
+    assert totals(results) == {"Asha Rao_501": 81, "Asha Rao_502": 70, "Ben Roy": 80}
+    assert held(results) == {"Ben Roy": "no-time"}
+
+
+@pytest.mark.parametrize("beside", [True, False], ids=["beside the clones", "as the roster"])
+def test_classroom_50s_teams(course, tmp_path, beside):
+    teams = [
+        {"slug": f"classroom50-group-0123456789abcdef-{number}", "members": members}
+        for number, members in ((1, ["asha", "ben"]), (12, ["chen"]))
+    ]
+    listed = json.dumps({"assignments": {"sums": {"teams": teams}, "more": {"teams": []}}}).encode()
+    files = {"ml-sums-group-1/a.ipynb": RIGHT, "ml-sums-group-12/a.ipynb": WRONG}
+    clones = write(tmp_path / "ml-sums_submissions_2027_01_16", files)
+    with pytest.raises(UserError, match="members are unknown"):
+        grade(course, clones)
+    path = write(clones if beside else tmp_path, {"teams.json": listed}) / "teams.json"
+    options = RunOptions(Sandbox.NONE, pretend)
+    done = batch.grade(
+        course, [clones], tmp_path / "out", roster=None if beside else path, options=options
+    )
+    assert {r.student: r.total("a1") for r in done.results} == {"asha": 80, "ben": 80, "chen": 75}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"sums.py": b"def double(x):\n    return 2 * x  # why: it adds"},
+        {"sums.ipynb": work(student_cells(why="YOUR ANSWER HERE")), "answers.pdf": b"%PDF"},
+        {"sums.ipynb": RIGHT, "sums-final.ipynb": RIGHT[:-40]},
+    ],
+)
+def test_work_that_we_may_not_have_read_is_held(course, files):
+    results = grade(course, {f"asha/{name}": data for name, data in files.items()})
+    assert held(results) == {"asha": "unreadable"}
 
 
 def test_a_gradescope_export(course, tmp_path):
@@ -203,7 +338,6 @@ submission_902:
         "Lab_1_{n}_{name}.ipynb",
         "lab_1_2027_{name}.ipynb",
         "hw_1_{n}_{name}.ipynb",
-        "{n}-5501 - {name} - Jan 15, 2027 900 AM - sums.ipynb",
         "2027_01_15_{name}.ipynb",
     ],
 )
@@ -244,7 +378,7 @@ def test_each_export_goes_by_its_own_worksheets_groups_and_times(course):
 
 
 def test_a_resubmission_takes_the_later_worksheets_time(course):
-    name, late = "Ana Lee_11_assignsubmission_file/a.ipynb", "Submitted - 3 days 2 hours late"
+    name, late = "Ana Lee_11_assignsubmission_file/a.ipynb", f"{IN} - 3 days 2 hours late"
     grade(course, {name: WRONG}, roster=WORKSHEET + row(11, "Ana Lee"))
     grade(course, {name: RIGHT})
     worksheet = WORKSHEET + row(11, "Ana Lee", late, time="Tuesday, 19 January 2027, 2:10 AM")

@@ -17,7 +17,7 @@ import pytest
 import yaml
 from kit_samples import kit_files
 
-from autograder.platforms.hosting import FILES
+from autograder.hosting import FILES
 from autograder.worker.sandbox import why_no_landlock
 from samples import answering, notebook, run, solution
 

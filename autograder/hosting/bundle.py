@@ -13,7 +13,7 @@ from autograder.core.course import Course
 from autograder.core.files import zipped
 from autograder.core.versions import load_pools
 from autograder.grading import snapshot
-from autograder.platforms.hosting import FILES, gradescope
+from autograder.hosting import FILES, gradescope
 
 _SCRIPTS = ("setup.sh", "run_autograder")
 

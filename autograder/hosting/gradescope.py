@@ -87,11 +87,13 @@ def grade(root: Path, assignment: str, visibility: str, at_once: Collection[str]
     plan = Plan(snapshot.take(course, [assignment]), (assignment,), sandbox, secrets)
     kills = _memory_kills()
     [(_, verdict)] = run_locally(plan, [Job(assignment, submission.cells)], 1)
-    for flag in (*delivery.notes, *submission.flags, *verdict.flags):
+    for flag in (*delivery.notes, *submission.flags, *submission.unread_work, *verdict.flags):
         print(f"Needs a look: {flag}")
     exercises = verdict.exercises
     if _memory_kills() > kills and any(r.score < r.max_score for r in exercises.values()):
         return not_graded(_OUT_OF_MEMORY)
+    if verdict.outdated:
+        return not_graded(" ".join([*verdict.outdated.values(), "Tell the staff."]))
     if any(result.unsettled for result in exercises.values()):
         return not_graded(DID_NOT_FINISH)
 

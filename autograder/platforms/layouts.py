@@ -8,13 +8,18 @@ from pathlib import Path
 
 from autograder.core.config import Config
 from autograder.core.errors import UserError
-from autograder.intake import platforms
 from autograder.intake.bundle import Bundle
 from autograder.intake.recognise import Recogniser, words
 from autograder.intake.tree import Node, open_zip, walk
 from autograder.notebooks.limits import MAX_NOTEBOOKS, MB
 from autograder.notebooks.reading import decode, starts_like_notebook
+from autograder.platforms import blackboard, brightspace, github, gradescope
+from autograder.platforms.canvas import download as canvas
+from autograder.platforms.folder import Folder
+from autograder.platforms.moodle import download as moodle
 
+# The first that knows a file has it. Canvas's names are the least telling.
+_PLATFORMS = (gradescope, blackboard, brightspace, moodle, github, canvas)
 _PEEK_BYTES = 4 * MB
 _CLASS_NAMES = {"class", "students", "submissions", "submitted"}
 # Words that people put in the names of their own files and folders, and that name nobody.
@@ -33,7 +38,7 @@ class Layouts:
 
     def __init__(self, config: Config, stack: ExitStack) -> None:
         self._stack = stack
-        self._zone = config.timezone
+        self._zone = config.zone_of_downloads
         self._recogniser = Recogniser(config)
         self._ids = set(config.assignments)
         notebooks = [a.notebook.removesuffix(".ipynb") for a in config.assignments.values()]
@@ -49,10 +54,15 @@ class Layouts:
         if (opened := self._open(root)).is_folder:
             return self._split(opened, where, zipped=True)
         student = root.stem if alone else self._owner(root)
-        return self._platform([root], where) or [Bundle(student, [root], where)]
+        return self._platform("", [root], where) or [Bundle(student, [root], where)]
 
-    def _platform(self, nodes: list[Node], where: str) -> list[Bundle]:
-        return platforms.read(nodes, where, self._zone, self._is_generic)
+    def _platform(self, name: str, nodes: list[Node], where: str) -> list[Bundle]:
+        found: list[Bundle] = []
+        for platform in _PLATFORMS:
+            taken = {bundle.nodes[0].label for bundle in found}
+            rest = [node for node in nodes if node.label not in taken]
+            found += platform.bundles(Folder(name, rest, where, self._zone, self._is_generic))
+        return found
 
     def _split(self, folder: Node, where: str, zipped: bool) -> list[Bundle]:
         """The first that fits: a platform's download, nbgrader's submitted/, wrappers around
@@ -108,7 +118,7 @@ class Layouts:
     def _download(self, folder: Node, where: str) -> list[Bundle]:
         """The students of a platform's download. Any other folder has none."""
         children = _visible(folder)
-        found = self._platform(children, where) + platforms.clones(folder.name, children, where)
+        found = self._platform(folder.name, children, where)
         if not found:
             return []
         taken = {bundle.nodes[0].label for bundle in found}

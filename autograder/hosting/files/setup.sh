@@ -14,4 +14,4 @@ runtime/bin/uv venv --quiet --python "$(cat source/python-version)" runtime/venv
 runtime/bin/uv pip install --quiet --compile-bytecode --python runtime/venv -r source/requirements.txt
 
 # A missing library should fail the build, not a student's run.
-PYTHONPATH=source runtime/venv/bin/python -P -c "import autograder.platforms.hosting.gradescope"
+PYTHONPATH=source runtime/venv/bin/python -P -c "import autograder.hosting.gradescope"

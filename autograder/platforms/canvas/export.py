@@ -12,10 +12,12 @@ from autograder.core.config import Assignment
 from autograder.core.errors import UserError
 from autograder.core.files import zipped
 from autograder.core.spreadsheet import csv_bytes
+from autograder.core.submission import Person
 from autograder.core.tables import read_table
 from autograder.intake.recognise import words
-from autograder.intake.rosters import canvas_people, is_canvas, squash
-from autograder.platforms.export import Export, number
+from autograder.platforms.canvas import gradebook
+from autograder.platforms.columns import squash
+from autograder.platforms.export import Export
 
 # In the order that Canvas insists on.
 _IDENTITY = (
@@ -23,42 +25,39 @@ _IDENTITY = (
     *("Integration ID", "Root Account", "Section"),
 )
 _COLUMN = re.compile(r"(.*?) *\((\d+)\)")
+_UPLOAD_GRADES = "in Grades, choose Import. Check the changes that Canvas lists, then save them."
 
 
-def export_canvas(
-    export: Export, assignments: dict[str, Assignment], gradebook: Path | None, column: str | None
-) -> None:
+def write(export: Export, keys: list[str], path: Path | None, column: str | None) -> None:
+    """`path` is a gradebook that Canvas exported, to fill in."""
+    assignments = {key: export.course.config.assignments[key] for key in keys}
     if column and len(assignments) > 1:
         raise UserError("--column names one column. Choose its assignment with --assignment.")
-    if gradebook:
-        rows = _fill(export, assignments, gradebook, column)
+    if path:
+        tables = {"canvas-grades.csv": _fill(export, assignments, path, column)}
     else:
-        rows = _generate(export, assignments, column)
+        tables = _generate(export, assignments, column)
     if export.course.config.late.charged_by == "platform":
         export.notes["No late penalty is in these marks. Turn on Canvas's late policy."] = None
-    elif any(r.assignments[key].late_charge for r in export.results for key in assignments):
-        export.notes[
-            "These marks include late penalties, so leave Canvas's late policy off. Canvas knows "
-            "the true times: to let it apply the penalty, set `late.charged_by: platform`."
-        ] = None
-    export.write("canvas-grades.csv", csv_bytes(rows), "in Grades, choose Import.")
-    for key in assignments:
-        files, served = {}, set()
-        for result in export.handed_in(key):
-            prefix = result.assignments[key].address.get("canvas_prefix", "")
+    elif any(r.assignments[key].late_charge for key in keys for r in export.handed_in(key)):
+        export.notes["These marks include late penalties, so leave Canvas's late policy off."] = (
+            None
+        )
+    for name in ("canvas-grades.csv", *(f"canvas-grades-{key}.csv" for key in keys)):
+        export.remove(name)
+    for name, rows in tables.items():
+        export.write(name, csv_bytes(rows), _UPLOAD_GRADES)
+    for key in keys:
+        files = {}
+        # An anonymous download takes feedback, though no row can be found for its grades.
+        for result, page in export.shared_pages(key, "canvas_prefix", export.handed_in(key), False):
+            address = result.assignments[key].address
             # Canvas attaches feedback to an uploaded file, so a text entry can take none.
-            if export.is_final(result, key) and re.search(r"(\d|anon_\w{5})_\d+_$", prefix):
-                graded = (
-                    (result.assignments[key].file or "").rpartition(prefix)[2].partition("/")[0]
-                )
-                name = result.assignments[key].address.get("canvas_file", graded)
-                suffix, data = _as_file(name, export.page(result.student, key))
-                files[f"{prefix}feedback{suffix}"] = data
-                served.add(result.assignments[key].marked_as)  # Canvas shows it to a whole group.
-        for result in export.handed_in(key):
-            if result.assignments[key].marked_as not in served and export.is_final(result, key):
-                reason = f"{key}, no feedback: the work is not from a Canvas download"
-                export.left_out[reason].append(result.student)
+            if re.search(r"(\d|anon_\w{5})_\d+_$", address["canvas_prefix"]):
+                suffix, data = _as_file(address.get("canvas_file", ".ipynb"), page)
+                files[f"{address['canvas_prefix']}feedback{suffix}"] = data
+            else:
+                export.left_out[f"{key}, no feedback: no file was uploaded"].append(result.student)
         advice = "on the assignment's page, choose Re-Upload Submissions."
         export.write_feedback(f"canvas-feedback-{key}.zip", files, advice)
 
@@ -81,33 +80,51 @@ def _as_file(uploaded: str, page: str) -> tuple[str, bytes]:
 
 def _generate(
     export: Export, assignments: dict[str, Assignment], column: str | None
-) -> list[list[str]]:
-    maxima = [
-        sum(exercise.points for exercise in assignment.exercises.values())
-        + (0 if export.autograded_only else sum(assignment.written.values()))
-        for assignment in assignments.values()
-    ]
-    titles = [column or assignment.title for assignment in assignments.values()]
-    rows = [
-        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", *titles],
-        ["Points Possible", "", "", "", "", *(f"{maximum:g}" for maximum in maxima)],
-    ]
+) -> dict[str, list[list[str]]]:
+    """A blank cell would erase Canvas's mark. So where one table would have any, each assignment
+    gets its own, with only those who have a mark.
+    """
+    who, maxima = {}, {}
+    marks: dict[str, dict[str, str]] = {key: {} for key in assignments}
+    for key, assignment in assignments.items():
+        maxima[key] = sum(exercise.points for exercise in assignment.exercises.values())
+        maxima[key] += 0 if export.autograded_only else sum(assignment.written.values())
+        for result in export.results:
+            if result.handed_in(key):
+                mark = export.mark(result, key, maxima[key])
+            else:
+                mark = export.missing(Person(result.student), result, key, "")
+            if mark:
+                marks[key][result.student] = mark
     for result in export.results:
         ids = [result.platform.get(key, "") for key in ("canvas_id", "sis_id", "login", "section")]
-        if not any(ids[:3]):
+        if not any(ids[:3]) and any(result.student in own for own in marks.values()):
             ids[2] = result.student
             export.left_out["no Canvas id, so sent with their own as the login"].append(ids[2])
-        marks = [export.mark(result, *pair) for pair in zip(assignments, maxima, strict=True)]
-        rows.append([result.name or result.student, *ids, *marks])
-    return rows
+        who[result.student] = [result.name or result.student, *ids]
+
+    def table(*keys: str) -> list[list[str]]:
+        titles = [column or assignments[key].title for key in keys]
+        return [
+            ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", *titles],
+            ["Points Possible", "", "", "", "", *(f"{maxima[key]:g}" for key in keys)],
+            *(
+                [*who[student], *(marks[key][student] for key in keys)]
+                for student in marks[keys[0]]
+            ),
+        ]
+
+    if len({frozenset(own) for own in marks.values()}) == 1:
+        return {"canvas-grades.csv": table(*assignments)}
+    return {f"canvas-grades-{key}.csv": table(key) for key in assignments}
 
 
 def _fill(
     export: Export, assignments: dict[str, Assignment], path: Path, column: str | None
 ) -> list[list[str]]:
     """Other assignments' columns are left out, so that an old download cannot undo newer marks."""
-    table = read_table(path, is_canvas, "Canvas's Student, ID and Section")
-    people = canvas_people(table, path)
+    table = read_table(path, gradebook.is_gradebook, "Canvas's Student, ID and Section")
+    people = gradebook.people(table, path)
     header = [squash(text) for text in table.header]
     identity = {name: header.index(squash(name)) for name in _IDENTITY if squash(name) in header}
     possible = next(
@@ -131,15 +148,17 @@ def _fill(
             )
         rows[0].append(table.header[index])
         rows.get(-1, []).append(_with_point(possible[index]))
-        results = export.pair(key, export.handed_in(key), people)
+        results = export.pair(key, people)
         for person in people:
             # An empty cell would erase the mark that Canvas already has.
             mark = _with_point(table.rows[person.line][index])
-            if result := results.get(person.line):
-                if mark.upper() == "EX":
-                    export.skip(key, "excused in Canvas", result.student)
-                else:
-                    mark = export.mark(result, key, out_of) or mark
+            result = results.get(person.line)
+            if mark.upper() == "EX":
+                export.skip(key, "excused in Canvas", (result or person).student)
+            elif result and result.handed_in(key):
+                mark = export.mark(result, key, out_of) or mark
+            else:
+                mark = export.missing(person, result, key, mark) or mark
             rows[person.line].append(mark)
     return list(rows.values())
 
@@ -167,3 +186,9 @@ def _find_column(
             f"--assignment {key} --column NAME. Its assignment columns: {choices}."
         )
     return found[0]
+
+
+def number(text: str) -> float | None:
+    """A platform's points, written with a decimal point or a decimal comma."""
+    match = re.fullmatch(r"(\d+|\d{1,3}(?:[., \xa0]\d{3})+(?=[.,]))(?:[.,](\d{1,2}|0{4,}))?", text)
+    return float(re.sub(r"\D", "", match[1]) + "." + (match[2] or "0")) if match else None

@@ -1,0 +1,1 @@
+"""`pull` and `push`: a term's records and a platform's server."""
