@@ -155,7 +155,7 @@ def served(out: Path) -> Iterator[str]:
     log = out / "server.log"
     environment = os.environ | {"JUPYTER_TOKEN": "sample"}
     with log.open("w") as file:
-        server = subprocess.Popen([sys.executable, *command], env=environment, stderr=file)
+        server = subprocess.Popen([sys.executable, *command], env=environment, stdout=file)
     try:
         while not (link := re.search(r"http://127.0.0.1:\d+", log.read_text("utf-8"))):
             assert server.poll() is None, log.read_text("utf-8")
@@ -195,7 +195,7 @@ def main() -> None:
         course, folder = Course.load(), given.folder or Path(temporary)
         labels, out = write_class(course, given.students, folder / "class"), folder / "out"
         batch.grade(course, [folder / "class"], out, [ASSIGNMENT])
-        with marks.opened(out) as book:
+        with marks.opened(course, out) as book:
             by_card = {row.id: labels[row.student] for row in book.of_question(QUESTION)}
         with served(out) as link:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))

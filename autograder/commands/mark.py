@@ -1,21 +1,21 @@
 """`autograder mark`: the marking page on a results folder, or a filled-in sheet taken back."""
 
+import asyncio
 import os
-import sys
+import secrets
 from pathlib import Path
+from urllib.parse import quote
 
 import click
 
-from autograder.commands import FILE, FOLDER, course_option, course_was_named
+from autograder.commands import FILE, FOLDER, course_option
+from autograder.commands._out import course_of
 from autograder.core.course import Course
 from autograder.core.errors import UserError
 from autograder.intake.tree import printable
-from autograder.marking import sheets
-from autograder.records import origin, term
+from autograder.marking import server, sheets
+from autograder.records import term
 from autograder.reports import batch
-
-# jsonschema would spend seconds on a parser of addresses that no notebook needs.
-_SERVER = "import sys; sys.modules['rfc3987_syntax'] = None; from jupyter_server import serverapp"
 
 
 @click.command()
@@ -30,33 +30,20 @@ _SERVER = "import sys; sys.modules['rfc3987_syntax'] = None; from jupyter_server
 def command(
     out: Path | None, sheet: Path | None, port: int, ip: str, browser: bool, course: Course
 ) -> None:
-    """Mark written answers, comment and override scores."""
+    """Mark written answers, comment, override scores and settle holds."""
     out = out or course.root / term.DEFAULT_OUT
-    if not course_was_named():
-        course = origin.course_of(out, course)
+    course = course_of(out, course)
     batch.grade(course, (), out)
     if sheet:
         _take_in(course, out, sheet)
         return
-    click.echo(
-        "Open the link below. Marks are saved as you enter them, and reach the feedback and "
-        "totals within seconds. Ctrl-C stops the server."
-    )
-    sys.stdout.flush()
-    os.chdir(out)
-    settings = {
-        "ip": ip,
-        "port": port,
-        "open_browser": browser,
-        "allow_root": True,
-        "root_dir": Path.cwd(),
-        "default_url": "/marking/",
-        "jpserver_extensions": "autograder.marking.server=True",
-    }
-    options = [f"--ServerApp.{name}={value}" for name, value in settings.items()]
-    # formgrader would otherwise sign a browser in for one of its folders only.
-    options.append("--IdentityProvider.cookie_options=path=/")
-    os.execv(sys.executable, [sys.executable, "-P", "-c", f"{_SERVER}; serverapp.main()", *options])
+    sockets = server.listen(ip, port)
+    host = "127.0.0.1" if ip in ("", "*", "0.0.0.0") else f"[{ip}]" if ":" in ip else ip
+    address = f"http://{host}:{sockets[0].getsockname()[1]}/marking/"
+    token = os.environ.get("JUPYTER_TOKEN") or secrets.token_hex(24)
+    click.echo(f"Marks are saved as you enter them. Open {address}?token={quote(token, safe='')}")
+    click.echo(f"Serving {address} until you press Ctrl-C.", err=True)
+    asyncio.run(server.serve(out.resolve(), sockets, token, address if browser else None))
 
 
 def _take_in(course: Course, out: Path, sheet: Path) -> None:

@@ -20,6 +20,7 @@ class Change(BaseModel):
     extra: str = ""
     comment: str = ""
     items: list[str] = []
+    lines: list[tuple[int, str]] = []
     confirmed: bool = True  # Only undo sends False.
 
 
@@ -35,13 +36,17 @@ def entered_by(change: Change, row: Row, items: Sequence[Item]) -> Entered:
         else:
             adjust = round((score or 0) - rubric.total(items, ticked), 6)
     extra = marks.number(change.extra, row.points, "extra credit")
-    entered = Entered(score, extra, change.comment.strip(), ticked, adjust)
-    return replace(entered, confirmed=change.confirmed or not entered.given)
+    lines = {line: text.strip() for line, text in sorted(change.lines) if text.strip()}
+    entered = Entered(score, extra, change.comment.strip(), ticked, adjust, True, (*lines.items(),))
+    return replace(entered, confirmed=change.confirmed or entered.is_empty)
 
 
 def save(book: Marks, row: Row, entered: Entered, version: str, marker: str) -> Row:
     """Sending the same mark twice is harmless, so a save that got no reply can be repeated."""
     if entered != row.entered or not version.startswith(row.work_version):
         row.check(version)
+        last = row.work.shown(row.name).count("\n") + 1
+        if not all(1 <= line <= last for line, _ in entered.lines):
+            raise UserError("A comment is on a line that the answer does not have.")
         return book.write(row, entered, marker)
     return row

@@ -1,7 +1,8 @@
 """A spreadsheet for each written question, for TAs who do not share a server.
 
 Each row's `version` names the answer and says what its work and mark were at the export. A sheet
-that has lost that column is still read, but can only fill in marks that nobody has given.
+that has lost that column is still read, but can only fill in marks that nobody has given. Where a
+version names no answer, as after a change of groups or an upgrade, the row's student does.
 """
 
 import re
@@ -17,6 +18,7 @@ from autograder.core.errors import UserError
 from autograder.core.files import write_whole
 from autograder.core.spreadsheet import csv_bytes
 from autograder.core.tables import read_table
+from autograder.grading.snapshot import digest
 from autograder.marking import order
 from autograder.records import marks
 from autograder.records.marks import Entered, Marks, Row
@@ -24,6 +26,7 @@ from autograder.records.marks import Entered, Marks, Row
 _COLUMNS = ("student", "answer", "score", "comment", "out of", "note", "version")
 _VERSION = re.compile(r"v([0-9a-f]{12})-([0-9a-f]+-[0-9a-f]+)")
 _GUARD = re.compile(r"^'(?=\s*[=+\-@＝＋－＠])")  # What keeps a cell from being a formula.
+_REWRITTEN = re.compile(r"^[\d.,E+/-]+$|^\d+-")  # What a spreadsheet makes of a number or a date.
 
 
 @dataclass
@@ -40,25 +43,26 @@ def export(course: Course, out: Path, assignments: Sequence[str]) -> Iterator[st
     """Write the sheets, and say what was done."""
     for name in _questions(course, assignments):
         path = out / "export" / f"marks-{name}.csv"
-        with marks.opened(out) as book:
+        with marks.opened(course, out) as book:
             rows = book.of_question(name)
+            students = {row.id: book.students_of(row)[0] for row in rows}
             in_use = bool(rows) and path.is_file() and _holds_marks(course, book, path)
         if in_use:
             spare = (path.parent / "not-imported" / f"{path.stem}-{n}.csv" for n in count(1))
             kept = next(other for other in spare if not other.exists())
             kept.parent.mkdir(exist_ok=True)
             path.rename(kept)
-            yield f"{path} had entries that are not in the gradebook. It is now {kept}."
+            yield f"{path} had entries that were never imported. It is now {kept}."
         if rows:
             places = order.alike(tuple(sorted({_answer(row) for row in rows} - {""})))
             rows.sort(key=lambda row: places.get(_answer(row), -1))
-            write_whole(path, csv_bytes([_COLUMNS, *map(_cells, rows)]))
+            write_whole(path, csv_bytes([_COLUMNS, *(_cells(r, students[r.id]) for r in rows)]))
             yield f"Wrote {path} ({sum(row.waiting for row in rows)} of {len(rows)} to mark)"
 
 
 def take_in(course: Course, out: Path, path: Path, marker: str) -> Reading:
     """Every row that is accepted lands in one transaction. The others change nothing."""
-    with marks.opened(out, write=True) as book:
+    with marks.opened(course, out, write=True) as book:
         reading = _read(course, book, path)
         for row, entered in reading.changes:
             book.write(row, entered, marker)
@@ -73,7 +77,11 @@ def _answer(row: Row) -> str:
     return row.work.shown(row.name)
 
 
-def _cells(row: Row) -> list[object]:
+def _key(row: Row) -> str:
+    return digest([row.id])[:12]
+
+
+def _cells(row: Row, student: str) -> list[object]:
     entered, work, notes = row.entered, row.work, []
     if not (work.content or work.answers):
         notes.append("The file could not be read. This is not a blank answer.")
@@ -84,10 +92,11 @@ def _cells(row: Row) -> list[object]:
     notes += [f"Has {entered.extra:g} extra credit too."] if entered.extra else []
     score = "" if entered.score is None else f"{entered.score:.10g}"
     if not entered.confirmed:
-        notes.append(f"Changed after it was marked {score}. That stands until you enter a score.")
+        was = f"marked {score}" if score else "commented on"
+        notes.append(f"Changed after it was {was}. The grade is held until you enter a score.")
         score = ""
-    rest = [f"{row.points:g}", " ".join(notes), f"v{row.id[:12]}-{row.version}"]
-    return [row.student, _answer(row), score, entered.comment, *rest]
+    rest = [f"{row.points:g}", " ".join(notes), f"v{_key(row)}-{row.version}"]
+    return [student, _answer(row), score, entered.comment, *rest]
 
 
 def _holds_marks(course: Course, book: Marks, path: Path) -> bool:
@@ -165,8 +174,12 @@ class _Finder:
 
     def __init__(self, course: Course, book: Marks, path: Path) -> None:
         rows = [row for name in _questions(course) for row in book.of_question(name)]
-        self._by_id = {row.id[:12]: row for row in rows}
-        self._by_student = {(row.name, row.student): row for row in rows}
+        self._by_key = {_key(row): row for row in rows}
+        self._by_student: dict[str, list[Row]] = defaultdict(list)
+        for row in rows:
+            for student in {*book.students_of(row), row.team.label} - {""}:
+                self._by_student[student].append(row)
+        self._known = {known.student for known in book.facts.store.students} | {*self._by_student}
         named = (name for name in _questions(course) if f"marks-{name}" in path.name)
         self._question = max(named, key=len, default="")
 
@@ -175,17 +188,44 @@ class _Finder:
         if not typed.get("version"):
             if not self._question:
                 raise UserError("It has no version, and the file is not named marks-QUESTION.csv.")
-            if row := self._by_student.get((self._question, student)):
-                return row, None
-            raise UserError(f"No such student has handed in {self._question}.")
-        version = _VERSION.fullmatch(typed["version"].casefold())
-        if not (version and (row := self._by_id.get(version[1]))):
-            raise UserError("Its version names no answer here: withdrawn, or from another folder.")
-        # A spreadsheet rewrites an id that looks like a number or a date: 007 becomes 7.
-        is_another = student != row.student and (row.name, student) in self._by_student
-        if student.casefold() != row.student.casefold().lstrip("0") and (
-            is_another
-            or (student != row.student and not re.search(r"^[\d.,E+/-]+$|^\d+-", student))
-        ):
+            return self._of(student, ""), None
+        if not (version := _VERSION.fullmatch(typed["version"].casefold())):
+            raise UserError("Its version is not one that an export wrote.")
+        if not (row := self._by_key.get(version[1])):
+            return self._of(student, version[2]), version[2]
+        rewritten = student not in self._known and _REWRITTEN.search(student)
+        if not (rewritten or any(row is own for own in self._rows_of(student))):
             raise UserError(f"Its version is that of {row.student}. Sort whole rows only.")
         return row, version[2]
+
+    def _rows_of(self, student: str) -> list[Row]:
+        """A spreadsheet rewrites an id that looks like a number: 007 becomes 7."""
+        if student in self._known:
+            return self._by_student.get(student, [])
+        alike = (
+            own for own in self._by_student if own.casefold().lstrip("0") == student.casefold()
+        )
+        return [row for own in alike for row in self._by_student[own]]
+
+    def _of(self, student: str, version: str) -> Row:
+        """The file's name says which question it is. Failing that, the answer's own words do."""
+        rows = self._rows_of(student)
+        if not rows and student not in self._known and _REWRITTEN.search(student):
+            same = [row for row in self._by_key.values() if version.startswith(row.work_version)]
+            rows = [row for row in same if _answer(row)]
+        if self._question:
+            rows = [row for row in rows if row.name == self._question]
+        if not rows:
+            raise UserError(f"No such student has handed in {self._question or 'an answer'}.")
+        if not self._question:
+            same = [row for row in rows if version.startswith(row.work_version)]
+            # A blank answer could have been to any question with the same points.
+            rows = [
+                r for r in rows for s in same if r is s or (r.points == s.points and not _answer(s))
+            ]
+        if len(rows) != 1:
+            how = (
+                "Check the student's id." if self._question else "Name the file marks-QUESTION.csv."
+            )
+            raise UserError(f"It is not clear which answer this is. {how}")
+        return rows[0]

@@ -10,6 +10,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
+from difflib import SequenceMatcher
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -27,6 +28,7 @@ from autograder.records.store import FILE, Store
 MAX_COMMENT = 20_000  # Characters.
 # 4,5 and 4.5E+00 are read. A comma before three digits may separate thousands, so it is refused.
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+|\d*,\d\d?|\d\.\d+E[-+]\d\d)")
+Lines = tuple[tuple[int, str], ...]  # Comments on an answer's lines, counted from 1.
 _store_at = cache(Store)  # A server keeps the rows in memory between requests.
 _ONE_AT_A_TIME = threading.Lock()
 
@@ -45,7 +47,7 @@ class Entered:
     items: tuple[str, ...] = ()
     adjust: float = 0.0  # What a typed score adds to the items' points.
     confirmed: bool = True  # False once the work has changed under the mark.
-    lines: tuple[tuple[int, str], ...] = ()  # Comments on the answer's lines, counted from 1.
+    lines: Lines = ()
 
     @property
     def given(self) -> bool:
@@ -132,7 +134,8 @@ class Row:
 
     def described(self) -> str:
         entered = self.entered
-        score = "no score" if entered.score is None else f"the score {entered.score:g}"
+        none = "no score" if self.auto is None else "the automatic score"
+        score = none if entered.score is None else f"the score {entered.score:g}"
         extra = f", {entered.extra:g} extra credit" if entered.extra else ""
         comment = f', with the comment "{entered.comment:.200}"' if entered.comment else ""
         return f"It now has {score}{extra}{comment}{f', from {self.marker}' * bool(self.marker)}."
@@ -144,6 +147,15 @@ def short_digest(*values: object) -> str:
 
 def _judged(work: Work, name: str) -> tuple[str, list[str]]:
     return work.shown(name), list(work.pictures_of(name).values())
+
+
+def _moved(lines: Lines, before: str, after: str) -> Lines:
+    """Each comment goes to where its line is now. One on a line that is gone is left out."""
+    if not lines or before == after:
+        return lines
+    blocks = SequenceMatcher(None, before.split("\n"), after.split("\n")).get_matching_blocks()
+    places = {old + n: new + n for old, new, size in blocks for n in range(1, size + 1)}
+    return tuple((places[line], text) for line, text in lines if line in places)
 
 
 def number(typed: object, most: float, what: str = "score") -> float | None:
@@ -173,7 +185,7 @@ def opened(course: Course, out: Path, write: bool = False) -> Iterator["Marks"]:
 class Marks:
     def __init__(self, facts: Facts) -> None:
         self.facts, self._store = facts, facts.store
-        self._homes = {
+        self.homes = {  # The assignment of each question and exercise.
             name: assignment
             for assignment, spec in facts.config.assignments.items()
             for name in (*spec.written, *spec.exercises)
@@ -220,16 +232,23 @@ class Marks:
         if entered.items:  # So an edit to the rubric moves every score that rests on it.
             items = [item for item in self.items(name) if item.id in entered.items]
             score = rubric.score(items, entered.items, entered.adjust, points)
-            entered = replace(entered, score=score if items or entered.adjust else None)
+            # Nobody gave the 0 that is left when an item is removed.
+            removed = len(items) < len(entered.items)
+            entered = replace(entered, score=None if removed and not score else score)
         unchanged = same and mark.confirmed and (mark.auto, mark.points) == (auto, points)
         if unchanged or entered.is_empty:
             return mark, None, replace(entered, confirmed=True)
         seen = mark.seen or Seen(judged(mark)[0], mark.auto)
-        # Comments on the lines of another answer would point at the wrong ones.
-        return mark, seen, replace(entered, confirmed=False, lines=entered.lines if same else ())
+        lines = _moved(entered.lines, judged(mark)[0], work.shown(name))
+        return mark, seen, replace(entered, confirmed=False, lines=lines)
+
+    def students_of(self, row: Row) -> list[str]:
+        """The members for whom this hand-in counts."""
+        choice = self.facts.choice
+        return [m for m in row.members if choice(m, row.assignment).counts == row.hand_in]
 
     def of_question(self, name: str) -> list[Row]:
-        counted = self.facts.counted(self._homes[name]) if name in self._homes else ()
+        counted = self.facts.counted(self.homes[name]) if name in self.homes else ()
         return sorted((self.of_hand_in(h, [name])[0] for h in counted), key=lambda r: r.student)
 
     def of_student(self, student: str) -> list[Row]:
@@ -240,8 +259,8 @@ class Marks:
         """None too if the hand-in has been withdrawn, or the question dropped."""
         number, _, name = row_id.partition(":")
         team = self._store.teams.get(int(number)) if number.isdecimal() else None
-        for student in team.members if team and self._homes.get(name) == team.assignment else ():
-            counts = self.facts.choice(student, self._homes[name]).counts
+        for student in team.members if team and self.homes.get(name) == team.assignment else ():
+            counts = self.facts.choice(student, self.homes[name]).counts
             if counts and counts.team == int(number):
                 return self.of_hand_in(counts, [name])[0]
         return None
@@ -315,7 +334,7 @@ class Marks:
         return self.items(name)
 
     def set_rubric(self, name: str, items: Sequence[Item], scheme: str, marker: str) -> int:
-        """Returns how many scores that moves. An answer left with no ticks is unmarked again.
+        """Returns how many scores that moves. An answer left with no points is unmarked again.
 
         The ticks of a removed item are kept, so that bringing it back restores the scores.
         """

@@ -1,19 +1,18 @@
-"""Keeps feedback and totals up to date while people mark.
+"""Keeps the feedback and result files up to date while people mark.
 
 It is a process of its own, so that a save never waits for Python to finish with it. It runs until
 its standard input closes, which happens however the server stops, and then brings in the last
 marks. If it is killed too, nothing is lost: every command derives its totals afresh.
 """
 
-import atexit
 import os
 import signal
 import subprocess
 import sys
 import threading
 import time
+import traceback
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
 from autograder.core.course import Course
@@ -22,20 +21,31 @@ from autograder.records import origin, store, term
 
 QUIET_SECONDS = 2  # After a mark, in case another follows.
 LONGEST_SECONDS = 30  # However busy the markers are. Also the wait after a failure.
-_PROBLEM = Path(term.CACHE, "not-refreshed.txt")
 
 
-@cache
-def start(out: Path) -> None:
-    process = subprocess.Popen([sys.executable, "-P", "-m", __name__, out], stdin=subprocess.PIPE)
-    atexit.register(process.communicate)
+class Refresher:
+    """The server's end. The process prints a line after each attempt: why it failed, or nothing."""
 
+    def __init__(self, out: Path) -> None:
+        command = [sys.executable, "-P", "-m", __name__, str(out)]
+        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self._problem = ""
+        threading.Thread(target=self._listen, daemon=True).start()
 
-def problem(out: Path) -> str:
-    """Why the files are behind the marks, if the last attempt failed."""
-    with suppress(FileNotFoundError):
-        return (out / _PROBLEM).read_text(encoding="utf-8")
-    return ""
+    def _listen(self) -> None:
+        for line in self._process.stdout or ():
+            self._problem = line.decode("utf-8", "replace").strip()
+
+    def problem(self) -> str:
+        """Why the files are behind the marks, if they are."""
+        stopped = "The process that writes them has stopped. Start `autograder mark` again."
+        return self._problem if self._process.poll() is None else stopped
+
+    def close(self) -> None:
+        """Waits until the last marks are in the files."""
+        if self._process.stdin:
+            self._process.stdin.close()
+        self._process.wait()
 
 
 def course_of(out: Path) -> Course:
@@ -53,12 +63,15 @@ def _refresh(out: Path, published: str) -> str:
             # Read first, so that a mark which lands meanwhile is published next time.
             if (marks := str(opened.store.revision)) != published:
                 batch.publish(opened)
-        (out / _PROBLEM).unlink(missing_ok=True)
-    except (UserError, OSError) as error:
-        print(f"Feedback and totals are behind the marks: {error}", file=sys.stderr)
-        with suppress(OSError):
-            (out / _PROBLEM).write_text(str(error), encoding="utf-8")
-        return ""
+        problem = ""
+    except Exception as error:  # Whatever it is, the markers are told, and it is tried again.
+        marks, expected = "", isinstance(error, UserError | OSError)
+        problem = str(error) if expected else f"A fault of ours: {error!r}"
+        details = problem if expected else traceback.format_exc()
+        with suppress(OSError):  # The terminal may be gone.
+            print(f"The feedback and result files are behind the marks: {details}", file=sys.stderr)
+    with suppress(OSError):  # So may the server.
+        os.write(1, f"{' '.join(problem.split())}\n".encode("utf-8", "replace"))
     return marks
 
 

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import zipfile
+from pathlib import Path
 
 import pytest
 from bs4 import BeautifulSoup
@@ -12,19 +13,18 @@ from term_course import (
     flagged,
     grade,
     invoke,
-    mark,
     marking_course,
     regrade,
-    sql,
     student_cells,
     work,
 )
 
+from autograder.core.course import Course
 from autograder.core.errors import UserError
 from autograder.core.submission import Cell
-from autograder.marking.desk import Desk
-from autograder.marking.holds import Holds
+from autograder.marking.reservations import Reservations
 from autograder.marking.saving import Change
+from autograder.marking.students import Students
 from autograder.notebooks import markers
 from autograder.notebooks.reading import read_cells
 from autograder.records import answers, marks, rubric
@@ -42,22 +42,24 @@ def sums(tmp_path):
     return course
 
 
-def desk(course):
-    return Desk(course.root / "grades")
+def ask(course, action, *arguments, marker="Mira"):
+    """One request of the page's."""
+    with marks.opened(course, course.root / "grades", write=True) as book:
+        return getattr(Students(book, marker), action)(*arguments)
 
 
 def cards(course, kind="question", key="why"):
-    return {card["student"]: card for card in desk(course).queue(kind, key, {})["cards"]}
+    return {card["student"]: card for card in ask(course, "queue", kind, key, {})["cards"]}
 
 
 def question(course):
-    return desk(course).queue("question", "why", {})["questions"]["why"]
+    return ask(course, "queue", "question", "why", {})["questions"]["why"]
 
 
 def save(course, card, marker="Mira", ticks=(), **typed):
     items = [question(course)["rubric"][place]["id"] for place in ticks]
     change = Change(id=card["id"], version=card["version"], items=items, **typed)
-    return desk(course).save([change], marker)[0]
+    return ask(course, "save", [change], marker=marker)[0]
 
 
 def scores(course):
@@ -100,7 +102,7 @@ def test_the_student_sees_the_ticked_items_and_the_comment_typeset(sums):
     assert [row.text for row in shown.select("tr")] == ["+4names the sum", '+2"it grows"']
     assert shown.select("math msup") and "<script>1</script>" in shown.text
     assert "Mira" not in shown.text and not shown.script
-    mark(sums, "why", 7)  # The ticks do not explain a score that another program wrote.
+    take_in(sums, [export(sums)["asha"] | {"score": "7"}])  # The ticks do not explain that.
     assert (scores(sums)["asha"], page_of(sums).select("#why tr")) == (7, [])
 
 
@@ -111,12 +113,9 @@ def test_a_rubric_edit_rescores_everyone_who_has_the_item_and_can_be_undone(sums
     before = question(sums)
     items = [Item(**item) for item in before["rubric"]]
 
-    def change(new):
-        backups = len(list(sums.root.glob("grades/backups/gradebook*")))
-        desk(sums).set_rubric("why", question(sums)["version"], new, "Noor")
-        found = scores(sums)
-        assert len(list(sums.root.glob("grades/backups/gradebook*"))) == backups + 1
-        return found
+    def change(new, accepted=0):
+        ask(sums, "set_rubric", "why", question(sums)["version"], new, accepted, marker="Noor")
+        return scores(sums)
 
     assert change([items[0].model_copy(update={"points": 3}), *items[1:]]) == {
         "asha": 7,
@@ -124,8 +123,10 @@ def test_a_rubric_edit_rescores_everyone_who_has_the_item_and_can_be_undone(sums
         "007": 4,
     }
     with pytest.raises(UserError, match="Someone else"):
-        desk(sums).set_rubric("why", before["version"], items, "Mira")
-    assert change(items[1:]) == {"asha": 4, "ben": 0.5, "007": 4}
+        ask(sums, "set_rubric", "why", before["version"], items, 0)
+    assert change(items[1:], accepted=1) == {"asha": 7, "ben": 3.5, "007": 4}  # Two have it.
+    assert change(items[1:], accepted=2) == {"asha": 4, "ben": 0.5, "007": 4}
+    assert change(items[3:], accepted=1) == {"asha": None, "ben": 0.5, "007": 4}
     assert change(items) == {"asha": 8, "ben": 4.5, "007": 4}
     change([items[0].model_copy(update={"words": "new words"}), *items[1:]])
     assert "new words" in page_of(sums).text and cards(sums)["asha"]["marker"] == "Mira"
@@ -143,7 +144,7 @@ def test_a_stale_save_is_refused_and_a_repeated_one_is_harmless(sums):
     assert [save(sums, old["asha"], score="5")["refused"] for _ in range(2)] == ["", ""]
     stale = save(sums, old["asha"], "Noor", score="6")
     assert "score 5, from Mira" in stale["refused"] and stale["card"]["score"] == 5
-    assert sql(sums, "SELECT count(*) FROM autograder_history") == [(1,)]
+    assert len(ask(sums, "student", "asha")["assignments"][0]["marks"]) == 1
     grade(sums, {"ben/sums.ipynb": work(student_cells("New.")), "007/sums.ipynb": work()[:9]})
     stale = save(sums, old["ben"], score="6")
     assert stale["refused"] and stale["card"]["text"] == "New."
@@ -172,40 +173,108 @@ def test_only_answers_that_look_the_same_are_one_stack(sums):
         frozenset({"asha", "copy"}),
         frozenset({"007", "blank"}),
     }
-    assert "base64,AAAA" in desk(sums).pictured(found["drawn"]["id"])
+    assert "base64,AAAA" in ask(sums, "pictured", found["drawn"]["id"])
     save(sums, found["drawn"], score="3")
     assert "changed after" in flagged(grade(sums, {"drawn/sums.ipynb": pictured("CCCC")}))["drawn"]
 
 
-def test_needs_a_look_has_the_changed_override_and_a_markers_flag(sums):
+def test_needs_a_look_has_holds_first_and_follows_each_mark_at_once(sums):
     regrade(sums, double=20)
     save(sums, cards(sums, key="double")["asha"], score="30")
-    desk(sums).flag(cards(sums)["ben"]["id"], True)
-    assert flagged(grade(sums))["ben"] == "a1: A marker flagged it."
+    ask(sums, "flag", cards(sums)["007"]["id"], "", "Is this blank?")
     regrade(sums, double=45)
-    found = cards(sums, "flagged", "")
-    asha = found["asha"]
+    grade(sums, {"torn/sums.ipynb": work()[:-50]})
+    found = ask(sums, "flagged")
+    assert [(hold["student"], hold["kind"]) for hold in found["holds"]] == [
+        ("torn", "unreadable"),
+        ("asha", "no-time"),
+        ("asha", "changed-answer"),
+    ]
+    assert ("007", "a1: Mira flagged why. Is this blank?") in [
+        (flag["student"], flag["text"]) for flag in found["flags"]
+    ]
+    asha = cards(sums, "review", "")["asha"]
     assert (asha["question"], asha["seen"]["auto"], asha["auto"]) == ("double", 20, 45)
-    assert found["ben"]["question"] is None
-    save(sums, asha, score="30")
-    assert "double" not in flagged(grade(sums))["asha"]
+    save(sums, asha)  # Back to the automatic score. No file has been written since.
+    assert [hold["kind"] for hold in ask(sums, "flagged")["holds"]] == ["unreadable", "no-time"]
+    beside = ask(sums, "beside_card", "asha", asha["id"])
+    assert "changed" not in str(beside["flags"]) and beside["notes"][-1] == "a1: 75 of 100 so far"
+
+
+def test_a_flag_is_cleared_only_by_someone_who_has_read_it(sums):
+    row = cards(sums)["ben"]["id"]
+    ask(sums, "flag", row, "", "Copied?")
+    with pytest.raises(UserError, match="Flagged by Mira. Copied?"):
+        ask(sums, "flag", row, "", "Too short.", marker="Noor")
+    ask(sums, "flag", row, cards(sums)["ben"]["flag"], "", marker="Noor")
+    assert "ben" not in flagged(grade(sums))
+
+
+def test_a_hold_is_settled_only_as_it_was_shown(sums):
+    def held():
+        return {h["kind"]: h for h in ask(sums, "student", "asha")["assignments"][0]["holds"]}
+
+    shown = held()["unmarked"]
+    assert (shown["questions"], shown["accepted"]) == (["why", "how"], "a1: 80 of 100 so far")
+    save(sums, cards(sums, key="double")["asha"], "Noor", score="0")
+    with pytest.raises(UserError, match="changed since"):
+        ask(sums, "settle", "asha", "a1", "unmarked", shown["version"])
+    ask(sums, "settle", "asha", "a1", "unmarked", held()["unmarked"]["version"])
+    results = grade(sums)
+    assert results["asha"].holds("a1") == [] != results["ben"].holds("a1")
+    assert "settled by Mira" in ask(sums, "student", "asha")["assignments"][0]["history"][-1]
+
+
+def test_a_hand_in_is_chosen_only_among_those_that_were_shown(sums):
+    def shown():
+        return ask(sums, "student", "asha")["assignments"][0]
+
+    regrade(sums, double=20)
+    before = shown()
+    first = before["handIns"][0]["number"]
+    regrade(sums, double=10)
+    with pytest.raises(UserError, match="changed since"):
+        ask(sums, "choose", "asha", first, before["version"], True)
+    ask(sums, "choose", "asha", first, shown()["version"], True)
+    assert shown()["total"] == "a1: 80 of 100 so far"
+    ask(sums, "choose", "asha", first, shown()["version"], False)
+    assert grade(sums)["asha"].total("a1") == 40
+
+
+def test_a_comment_on_a_line_reaches_the_student_and_follows_its_line(sums):
+    def card():
+        return cards(sums, key="double")["asha"]
+
+    regrade(sums, student_cells(double="y = x\n    return 2 * y"))
+    old = card()
+    assert "does not have" in save(sums, old, lines=[(4, "Nowhere.")])["refused"]
+    save(sums, old, lines=[(3, "Neat <b."), (2, "No need."), (1, " ")])
+    assert save(sums, old, "Noor", score="1")["refused"]
+    assert grade(sums)["asha"].assignments["a1"].commented["double"].comments == {
+        2: "No need.",
+        3: "Neat <b.",
+    }
+    assert "Neat <b." in page_of(sums).text
+    result = regrade(sums, student_cells(double="z = x\n    y = z\n    return 2 * y"))
+    assert "changed-answer" in [hold.kind for hold in result.holds("a1")]
+    assert (card()["lines"], card()["orphans"]) == (((4, "Neat <b."),), [(2, "No need.")])
 
 
 def test_an_override_hides_the_deductions_and_an_unreadable_file_shows_its_comment(sums):
     regrade(sums, double="error")
-    mark(sums, "check_double", 50)
+    save(sums, cards(sums, key="double")["asha"], score="50")
     assert "Passed" in page_of(sums).find(id="double").text
     grade(sums, {"torn/sums.ipynb": work()[:-50]})
     save(sums, cards(sums)["torn"], comment="Send it again.")
     assert "Send it again." in page_of(sums, "torn").text
 
 
-def test_a_hold_goes_to_the_first_page_and_ends_when_it_lets_go():
-    holds = Holds()
-    assert holds.take("1", "Mira", ["a", "b"]) == {}
-    assert holds.take("2", "Noor", ["b", "c"]) == {"a": "Mira", "b": "Mira"}
-    assert holds.take("1", "Mira", []) == {"c": "Noor"}
-    assert holds.take("2", "Noor", ["b"]) == {}
+def test_a_reservation_goes_to_the_first_page_and_ends_when_it_lets_go():
+    reserved = Reservations()
+    assert reserved.take("1", "Mira", ["a", "b"]) == {}
+    assert reserved.take("2", "Noor", ["b", "c"]) == {"a": "Mira", "b": "Mira"}
+    assert reserved.take("1", "Mira", []) == {"c": "Noor"}
+    assert reserved.take("2", "Noor", ["b"]) == {}
 
 
 @pytest.mark.parametrize(
@@ -267,7 +336,7 @@ def test_a_sheet_goes_round_and_reaches_the_totals(sums, columns):
 @pytest.mark.parametrize("columns", [None, ["student", "answer", "score", "comment"]])
 def test_an_old_sheet_overwrites_nothing_and_says_which_rows(sums, columns):
     rows = export(sums)
-    mark(sums, "why", 9)
+    save(sums, cards(sums)["asha"], score="9")
     grade(sums, {"ben/sums.ipynb": work(student_cells("New."))})
     said = take_in(sums, [row | {"score": "2"} for row in rows.values()], columns)
     assert said.exit_code == 1 and "asha: " in said.output and "ben: " in said.output
@@ -298,6 +367,27 @@ def test_an_export_does_not_write_over_a_half_filled_sheet(sums, earlier):
     for _ in range(2):
         export(sums)
     assert [kept.read_bytes() for kept in path.parent.glob("not-imported/*")] == [filled]
+
+
+@pytest.mark.parametrize("name", ["marks-{}.csv", "renamed.csv"])
+def test_a_sheet_from_release_2_is_taken_in_after_the_upgrade(tmp_path, name):
+    with zipfile.ZipFile(Path(__file__).with_name("format2.zip")) as files:
+        files.extractall(tmp_path)
+    grade(course := Course.load(tmp_path))
+    typed = {
+        "why": {"sampleasha_1": "9", "samplechen_3": "1", "sampleeli_5": "3"},
+        "how": {"samplehana_8": "4"},
+    }
+    for key, given in typed.items():
+        text = (tmp_path / f"grades/export/marks-{key}.csv").read_text("utf-8-sig")
+        rows = list(csv.DictReader(io.StringIO(text)))
+        rows = [row | {"score": given.get(row["student"], row["score"])} for row in rows]
+        said = take_in(course, rows, name=name.format(key))
+        assert said.exit_code == 0 and f"taken in: {len(given)}." in said.output, said.output
+        found = cards(course, key=key)
+        assert {student: f"{found[student]['score']:g}" for student in given} == given
+    said = take_in(course, [rows[-1] | {"score": "5"}], name=name.format("how"))
+    assert "The mark has changed since" in said.output
 
 
 # Earlier wordings, and copies.
@@ -369,7 +459,7 @@ def test_long_answers_in_the_same_words_are_grouped():
     assert same_words.groups(texts, answers.copying.runs(long)) == []
 
 
-def test_a_missing_gradebook_is_not_made_anew(tmp_path):
-    with pytest.raises(UserError, match="missing"), marks.opened(tmp_path):
+def test_a_missing_store_is_not_made_anew(course, tmp_path):
+    with pytest.raises(UserError, match="missing"), marks.opened(course, tmp_path):
         pass
     assert list(tmp_path.iterdir()) == []

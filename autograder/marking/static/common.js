@@ -5,16 +5,28 @@ export const marker = () => localStorage.getItem("marker") ?? "";
 export const plain = (value) => (value === null ? "" : `${+value.toFixed(6)}`);
 export const count = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
 
+export const titled = (name) => name.replaceAll("_", " ");
+export const when = (at) => (at ? new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }) : "");
+export const link = (kind, ...keys) => ({ href: `#${kind}/${keys.map(encodeURIComponent).join("/")}` });
+export const folded = (title, open, ...parts) => make("details", { open }, make("summary", title), parts);
+
+// Unlike a cookie, the storage is not shared with servers on other ports. A tab that outlives a
+// restart finds the new token there.
+const token = new URLSearchParams(location.search).get("token");
+if (token) {
+  localStorage.setItem("token", token);
+  history.replaceState(null, "", location.pathname + location.hash);
+}
+
 export async function ask(action, body = {}) {
-  const cookie = document.cookie.match(/\b_xsrf=([^;]*)/);
   let reply;
   try {
     reply = await fetch(`api/${action}`, {
       method: "POST",
-      headers: { "X-XSRFToken": cookie?.[1] ?? document.documentElement.dataset.xsrf },
+      headers: { "X-Token": encodeURIComponent(localStorage.getItem("token") ?? "") },
       body: JSON.stringify({ marker: marker(), ...body }),
       signal: AbortSignal.timeout(60000),
-      keepalive: action === "hold",
+      keepalive: action === "reserve",
     });
     if (reply.ok) return await reply.json();
   } catch {
@@ -52,6 +64,18 @@ export function make(name, ...parts) {
 
 export function fill(element, ...parts) {
   element.replaceChildren(...make("div", parts).childNodes);
+}
+
+// Resolves to null if it is cancelled. With `typed`, it asks for some words and gives those.
+export function agreed(question, yes, typed = false) {
+  const [dialog, box] = [$("#agree"), $("#agree input")];
+  [$("#agree span").textContent, $("#agree .main").textContent, dialog.returnValue] = [question, yes, ""];
+  Object.assign(box, { hidden: !typed, required: typed, value: "" });
+  $("#agree [type=button]").onclick = () => dialog.close();
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.onclose = () => resolve(dialog.returnValue ? !typed || box.value.trim() : null);
+  });
 }
 
 export function say(element, text) {

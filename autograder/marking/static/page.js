@@ -1,19 +1,25 @@
 // The marking page: what is on show, the mark being entered, and the keys.
 
-import { $, ask, count, fill, make, marker, number, plain, say } from "./common.js";
-import { add, drop, outbox, send } from "./outbox.js";
-import { Queue } from "./queue.js";
+import { $, agreed, ask, count, fill, make, marker, number, plain, say, titled } from "./common.js";
+import * as lines from "./lines.js";
+import { changeOf, listed, same } from "./mark.js";
+import { add, outbox, send } from "./outbox.js";
+import { Queue, saveOf } from "./queue.js";
+import * as refused from "./refused.js";
 import * as rubric from "./rubric.js";
+import * as students from "./students.js";
 import * as views from "./views.js";
 
 const POLL_MS = 3000;
-const IDLE_MS = 300000; // After this, the page stops holding answers for its marker.
+const IDLE_MS = 300000; // After this, the page stops reserving answers for its marker.
+const PAUSE_MS = 300; // What is only shown, and not needed for marking, is asked for after this.
 
 let queue = null;
 let card = null; // As it was when it came on show. A save carries this version, not a newer one.
-let ticked = [];
+let [ticked, comments] = [[], new Map()]; // The rubric's items, and the comments by line.
 let [named, trail, undos, last, drawn] = [false, [], [], null, ""];
-let [message, offline, used] = ["", "", Date.now()];
+let [message, offline, behind, used] = ["", "", "", Date.now()];
+let [shownHash, opening] = [null, 0];
 
 const question = () => queue.questions[card.question];
 const boxes = { score: $("#score"), extra: $("#extra"), comment: $("#comment") };
@@ -21,24 +27,14 @@ const together = $("#together input");
 
 // ---- The mark being entered
 
-function changeOf(source) {
-  const known = queue.questions[source.question].rubric.map((item) => item.id);
-  const items = known.filter((id) => source.items.includes(id));
-  const score = items.length && !source.adjust ? "" : plain(source.score);
-  return { items, score, extra: plain(source.extra), comment: source.comment, confirmed: source.confirmed };
-}
+const inRubric = (ids) => question().rubric.map((item) => item.id).filter((id) => ids.includes(id));
 
 function draft() {
-  const items = question().rubric.map((item) => item.id).filter((id) => ticked.includes(id));
   const [score, extra, comment] = Object.values(boxes).map((box) => box.value.trim());
-  return { items, score, extra, comment, confirmed: card.confirmed };
+  return { items: inRubric(ticked), score, extra, comment, lines: listed(comments), confirmed: card.confirmed };
 }
 
-function isEdited() {
-  if (!card?.question) return false;
-  const given = changeOf(card);
-  return JSON.stringify(draft()) !== JSON.stringify({ ...given, comment: given.comment.replace(/\r\n?/g, "\n").trim() });
-}
+const isEdited = () => card !== null && !same(draft(), { ...changeOf(card), items: inRubric(card.items) });
 
 function scoreOf(change, asked) {
   const fromItems = Math.min(Math.max(rubric.total(asked, change.items), 0), asked.points);
@@ -50,19 +46,25 @@ function enter(items, score) {
   drawMark();
 }
 
-// Returns whether the mark was fit to save. The caller shows a card next.
-function commit() {
+// The change, with its score and extra credit. Null, after saying why, if it is not fit to save.
+function checked() {
   const change = { ...draft(), confirmed: true };
-  let score, extra;
   try {
-    [score, extra] = [scoreOf(change, question()), number(change.extra, 0, question().points)];
+    const [score, extra] = [scoreOf(change, question()), number(change.extra, 0, question().points)];
     if (extra && score === null && card.auto === null) throw new Error("Extra credit needs a score too.");
+    return [change, score, extra];
   } catch (error) {
     $("#invalid").textContent = `Not saved. ${error.message}`;
-    return false;
+    return null;
   }
+}
+
+// Returns whether the mark was fit to save. The caller shows a card next.
+function commit() {
+  const [change, score, extra] = checked() ?? [];
+  if (!change) return false;
   const cards = [card, ...(together.checked ? queue.twins(card) : [])];
-  undos.push({ cards: cards.map((before) => ({ ...before })) });
+  undos.push({ cards: cards.map((before) => ({ ...before })), change });
   for (const each of cards) queue.save(each, change, score, extra);
   if (score !== null) last = { question: card.question, items: change.items, score: change.score };
   card = queue.cards.get(card.id);
@@ -71,12 +73,12 @@ function commit() {
 
 function saveAndNext() {
   const edited = isEdited();
-  if (card.question && card.waiting && card.confirmed && !draft().items.length && !draft().score) {
+  if (card.waiting && card.confirmed && !draft().items.length && !draft().score) {
     $("#invalid").textContent = "Tick an item, type a score, or press 0. To pass over it, press →.";
     return;
   }
   const reviewing = !card.waiting;
-  if (card.question && (edited || !card.confirmed) && !commit()) return;
+  if ((edited || card.waiting) && !commit()) return;
   const byOrder = queue.kind !== "question" || (reviewing && !(question().written && queue.next(card)));
   const next = byOrder ? queue.beside(card, 1) : queue.next(card);
   if (next) return go(next);
@@ -103,36 +105,43 @@ async function undo() {
   if (!step) return tell("There is nothing to undo.");
   if (step.items) {
     return setRubric(step.question, step.version, step.items).then(
-      () => tell("The rubric is as it was."),
+      (done) => (done ? tell("The rubric is as it was.") : undos.push(step)),
       (error) => tell(`Not undone. ${error.message}`),
     );
   }
   for (const before of step.cards) {
-    queue.save(before, changeOf(before), before.score, before.extra);
+    queue.save(before, changeOf(before), before.score, before.extra, step.change);
   }
   show(queue.cards.get(step.cards[0].id));
   tell(`Undone, for ${count(step.cards.length, "answer")}.`);
 }
 
-async function setRubric(name, version, items) {
+// Resolves to the server's reply, or to null if the marker thinks better of removing an item.
+async function setRubric(name, version, items, accepted = 0) {
   if (outbox.waiting.length) throw new Error("Some marks are still being saved. Try again in a moment.");
-  const rescored = await ask("rubric", { key: name, version, items });
+  const reply = await ask("rubric", { key: name, version, items, accepted });
+  if (reply.losing) {
+    const warning = `What you are removing is ticked on ${count(reply.losing, "answer")}. They lose its points, and any that is left with no points waits to be marked again.`;
+    return (await agreed(warning, "Remove it")) && setRubric(name, version, items, reply.losing);
+  }
   const edited = isEdited();
   await queue.refresh();
   const fresh = queue.cards.get(card.id);
-  const sameWork = fresh.version?.split("-")[0] === card.version?.split("-")[0];
+  const sameWork = fresh.version.split("-")[0] === card.version.split("-")[0];
   if (!edited) show(fresh);
-  else if (sameWork && fresh.at === card.at) card = fresh;
+  else if (sameWork && same(changeOf(fresh), { ...changeOf(card), items: inRubric(card.items) })) card = fresh;
   draw();
-  return rescored;
+  return reply;
 }
 
 function editRubric() {
   const { name, version, rubric: before } = question();
   rubric.edit(question(), async (items) => {
-    const rescored = await setRubric(name, version, items);
-    undos.push({ question: name, version: queue.questions[name].version, items: before });
-    tell(`The rubric is saved, and ${count(rescored, "score")} changed.`);
+    const reply = await setRubric(name, version, items);
+    if (!reply) return false;
+    undos.push({ question: name, version: reply.version, items: before });
+    tell(`The rubric is saved, and ${count(reply.rescored, "score")} changed.`);
+    return true;
   });
 }
 
@@ -145,18 +154,17 @@ function go(next) {
 
 function show(next) {
   [card, message, together.checked] = [next, "", true];
-  if (card.question) {
-    const change = changeOf(card);
-    ticked = change.items;
-    for (const [name, box] of Object.entries(boxes)) box.value = change[name];
-  }
+  say($("#said"), "");
+  const change = changeOf(card);
+  [ticked, comments] = [change.items, new Map(change.lines)];
+  for (const [name, box] of Object.entries(boxes)) box.value = change[name];
   drawWork();
   draw();
   preview();
   $("#desk").focus({ preventScroll: true });
   $("#work").scrollTop = $("#marks").scrollTop = 0;
   scrollTo(0, 0);
-  hold();
+  reserve();
 }
 
 function tell(text) {
@@ -173,9 +181,9 @@ function picturesOf({ id, version }) {
 }
 
 function drawWork() {
-  const ofQuestion = queue.kind === "question";
-  const place = `${ofQuestion ? "Answer" : card.question ?? "Student"}${ofQuestion ? "" : ","} ${queue.order.indexOf(card.id) + 1} of ${queue.order.length}`;
-  views.work(card, question(), { named, place });
+  const place = `${queue.kind === "question" ? "Answer" : `${titled(card.question)},`} ${queue.order.indexOf(card.id) + 1} of ${queue.order.length}`;
+  views.work(card, question(), { named, place, comments });
+  drawStanding();
   $("#work").dataset.card = card.id;
   const [answer, note] = [$("#work .answer"), $("#pictures")];
   if (note) {
@@ -189,21 +197,29 @@ function drawWork() {
   if (next?.pictures) picturesOf(next);
 }
 
+let pausing;
+function drawStanding() {
+  const { id, student } = card;
+  clearTimeout(pausing);
+  pausing = setTimeout(async () => {
+    const found = await ask("standing", { key: id, student }).catch(() => null);
+    if (found && card?.id === id) views.standing(found, named);
+  }, PAUSE_MS);
+}
+
 function draw() {
   const asked = question();
   const state = JSON.stringify({ ...asked, comments: null });
   if (state !== drawn) {
     views.reference(asked);
-    if (asked) rubric.draw(asked, (items) => enter(rubric.toggled(asked, ticked, items), ""));
+    rubric.draw(asked, (items) => enter(rubric.toggled(asked, ticked, items), ""));
     drawn = state;
   }
-  $("#form").hidden = !asked;
-  $("#desk").classList.toggle("code", !asked?.written);
-  if (asked) drawMark();
-  else $("#together").hidden = true;
-  const all = queue.all.filter((other) => other.question);
+  $("#desk").classList.toggle("code", !asked.written);
+  drawMark();
+  const { all } = queue;
   const done = all.filter((other) => !other.waiting).length;
-  $("#progress").hidden = !(queue.kind === "question" && asked?.written);
+  $("#progress").hidden = !(queue.kind === "question" && asked.written);
   Object.assign($("#progress progress"), { max: all.length, value: done });
   const markers = new Set(all.map((other) => queue.others[other.stack]).filter((name) => name));
   $("#progress span").textContent = `${done} of ${all.length} marked${markers.size ? `, with ${[...markers].join(", ")}` : ""}`;
@@ -248,36 +264,23 @@ function drawNotice() {
   const notice = [
     message,
     !queue.order.includes(card.id) && "This hand-in has been withdrawn.",
-    now.version !== card.version && `This has changed since it came up. ${views.markOf(now)}. Press Esc to see it.`,
+    now.version !== card.version && `This has changed since it came up. ${views.markOf(now)}${now.comment || now.lines.length ? ", with a comment" : ""}. Press Esc to see it.`,
     holder && `${holder} is about to mark this one.`,
   ];
   say($("#notice"), notice.filter((text) => text).join(" "));
 }
 
 function drawSaves() {
-  const [waiting, refused] = [outbox.waiting.length, outbox.refused.length];
+  const [waiting, unsettled] = [outbox.waiting.length, outbox.refused.length];
   const failed = outbox.failure && waiting;
-  $("#status").textContent = failed || refused ? `${waiting + refused} not saved` : waiting ? "Saving…" : "All saved";
+  $("#status").textContent = failed || unsettled ? `${waiting + unsettled} not saved` : waiting ? "Saving…" : "All saved";
   const kept = `Not saved yet: ${count(waiting, "mark")}. ${outbox.failure} They are kept in this browser, and sent again until they are saved.`;
-  const behind = queue?.problem && `Marks are saved, but feedback and totals are behind them. ${queue.problem}`;
-  say($("#trouble"), (failed ? kept : offline || behind) || "");
-  const state = outbox.refused.map((save) => save.key).join();
-  if ($("#refused").dataset.state === state) return;
-  $("#refused").dataset.state = state;
-  const settle = (save) => {
-    drop(save);
-    if (save.theirs && card?.id === save.change.id && !isEdited()) show(queue.cards.get(card.id));
-    send();
-    (outbox.refused.length ? $("#refused button") : $("#desk")).focus();
-  };
-  views.refused(outbox.refused, settle, (save) => {
-    // The score is sent too, in case the items that it came from have been removed.
-    const known = queue?.questions[save.question]?.rubric.map((item) => item.id) ?? save.change.items;
-    const items = save.change.items.filter((id) => known.includes(id));
-    const score = items.length < save.change.items.length ? plain(save.score) : save.change.score;
-    add({ ...save, change: { ...save.change, items, score, version: save.theirs.version } });
-    if (queue?.cards.has(save.change.id)) queue.accept(save.theirs);
-    settle(save);
+  say($("#trouble"), failed ? kept : offline || (behind && `Marks are saved, but the feedback and result files are behind them. ${behind}`));
+  refused.draw(({ change: { id }, theirs }) => {
+    if (!theirs || !queue?.cards.has(id)) return;
+    const follows = card?.id === id && !isEdited();
+    queue.accept(theirs);
+    if (follows) show(queue.cards.get(id));
   });
 }
 
@@ -292,14 +295,14 @@ function preview() {
     if (!typeset || text !== boxes.comment.value) return;
     fill($("#preview"), typeset);
     $("#preview").hidden = false;
-  }, 300);
+  }, PAUSE_MS);
 }
 
 // ---- Keeping up with the server
 
-async function hold() {
+async function reserve() {
   const [mine, shown] = [queue, card];
-  await mine.hold(Date.now() - used < IDLE_MS ? shown : null).catch(() => {});
+  await mine.reserve(Date.now() - used < IDLE_MS ? shown : null).catch(() => {});
   if (queue !== mine || card !== shown) return;
   // Two pages chose the same answer at the same moment, and the other was first.
   const lost = mine.chosen === card.id && card.waiting && card.stack in mine.others && !isEdited();
@@ -314,14 +317,14 @@ function choose(first) {
 }
 
 outbox.onChange = drawSaves;
-outbox.onReply = ({ change, refused }, saved) => {
-  if (!refused) {
+outbox.onReply = (change, refusal, saved) => {
+  if (!refusal) {
     // Whatever was made on the version that this save replaced now goes on from the new one.
     for (const kept of [card, ...undos.flatMap((step) => step.cards ?? [])]) {
       if (kept?.id === change.id && kept.version === change.version) kept.version = saved.version;
     }
   }
-  if (!saved || !queue) return;
+  if (!saved || !queue?.cards.has(saved.id)) return;
   queue.accept(saved);
   if (card?.id === saved.id) catchUp();
 };
@@ -329,12 +332,14 @@ outbox.onReply = ({ change, refused }, saved) => {
 // The card on show follows the server only in what does not bear on its mark.
 function catchUp() {
   const now = queue.cards.get(card.id);
-  if (now.version === card.version && now.stamp !== card.stamp) {
+  const typing = $("#lines")?.contains(document.activeElement);
+  if (now.version === card.version && now.stamp !== card.stamp && !typing) {
     const open = [...document.querySelectorAll("#work details")].map((part) => part.open);
     card = now;
     drawWork();
     document.querySelectorAll("#work details").forEach((part, index) => (part.open = open[index]));
   }
+  drawStanding();
   const invalid = $("#invalid").textContent;
   draw();
   $("#invalid").textContent = invalid;
@@ -343,52 +348,66 @@ function catchUp() {
 async function poll() {
   const mine = queue;
   try {
-    if (mine && card && !document.hidden) {
-      await mine.refresh();
-      if (queue === mine) catchUp();
+    if (!document.hidden) {
+      behind = await ask("problem");
+      if (shownHash === null && !opening) await open();
+      await mine?.refresh();
+      if (card && queue === mine) catchUp();
+      offline = "";
     }
-    offline = "";
   } catch (error) {
     offline = error.message;
   }
-  if (queue && card) hold();
+  if (card) reserve();
   drawSaves();
   setTimeout(poll, POLL_MS);
 }
 
-async function open(event) {
-  // A mark that cannot be saved keeps the page where it is.
-  if (isEdited() && !commit()) return history.replaceState(null, "", new URL(event.oldURL).hash);
-  const [, kind, key] = location.hash.match(/^#(question|student|flagged)\/(.*)/) ?? [];
-  queue?.hold(null).catch(() => {});
-  const mine = kind ? new Queue(kind, decodeURIComponent(key)) : null;
-  [queue, card, trail, undos, named, drawn] = [mine, null, [], [], kind !== "question", ""];
-  $("#home").hidden = $("#desk").hidden = $("#progress").hidden = true;
-  $("#back").hidden = !kind;
-  $("#title").textContent = "Loading…";
-  try {
-    if (!marker() || !mine) {
-      const course = await ask("home");
-      if (!marker()) await askName(course.login);
-      if (!mine && !queue) {
-        $("#title").textContent = course.title;
-        views.home(course);
-        $("#home").hidden = false;
-        return $("#home a").focus();
-      }
-    }
-    await mine.refresh();
-    await mine.hold(null);
-  } catch (error) {
-    $("#title").textContent = error.message;
-    return;
+// What the address names: its title, and a queue of cards or the parts of a list.
+async function fetched(kind, key) {
+  if (!marker()) await askName(await ask("login"));
+  if (["question", "answers", "review"].includes(kind)) {
+    const cards = new Queue(kind, key);
+    await cards.refresh();
+    await cards.reserve(null);
+    return { title: { question: titled(key), answers: cards.all[0]?.who ?? key, review: "Needs a look" }[kind], cards };
   }
-  if (queue !== mine) return;
-  const title = { question: views.titled(mine.key), student: mine.key, flagged: "Needs a look" }[kind];
-  document.title = $("#title").textContent = mine.order.length ? title : `${title}: nothing to show`;
-  if (!mine.order.length) return;
-  $("#desk").hidden = false;
-  show(kind === "question" ? choose(mine.next() ?? mine.all[0]) : mine.all[0]);
+  const page = ["student", "flagged"].includes(kind) ? kind : "home";
+  const found = await ask(page, { student: key });
+  return { title: found.title, parts: students[page](found, open) };
+}
+
+// The page changes only once the next one has come, so marking can go on if the server is down.
+async function open(trouble = "") {
+  const { hash } = location;
+  const stay = () => shownHash !== null && history.replaceState(null, "", shownHash || "#");
+  const saved = () => !isEdited() || (commit() && (show(card), true));
+  if (!saved()) return stay();
+  let kind, key, name, next;
+  opening++;
+  $("#title").classList.add("loading");
+  try {
+    [kind, key = "", name] = hash.slice(1).split("/").map(decodeURIComponent);
+    // Totals are to include the mark that was just given.
+    while (outbox.waiting.length && !outbox.failure) await new Promise((resolve) => setTimeout(resolve, 50));
+    next = await fetched(kind, key);
+  } catch (error) {
+    trouble = `That page cannot be shown. ${error.message}`;
+  }
+  $("#title").classList.toggle("loading", --opening > 0);
+  if (location.hash !== hash) return;
+  say($("#said"), trouble);
+  if (!next || !saved()) return stay();
+  queue?.reserve(null).catch(() => {});
+  const [cards, again] = [next.cards?.order.length ? next.cards : null, shownHash === hash];
+  [queue, card, trail, undos, named, drawn, shownHash] = [cards, null, [], [], kind !== "question", "", hash];
+  document.title = $("#title").textContent = next.title;
+  [$("#home").hidden, $("#desk").hidden, $("#progress").hidden, $("#back").hidden] = [!!cards, !cards, true, !kind];
+  if (cards && kind === "question") return show(choose(cards.next() ?? cards.all[0]));
+  if (cards) return show(cards.all.find((each) => each.question === name) ?? cards.all[0]);
+  fill($("#home"), next.parts ?? make("p", "There is nothing to show."));
+  if (!again || trouble) scrollTo(0, 0);
+  ($("#home a.question") ?? $("#home")).focus({ preventScroll: true });
 }
 
 function askName(suggested) {
@@ -410,9 +429,10 @@ function askName(suggested) {
 const anywhere = {
   "?": () => $("#keys").showModal(),
   h: () => (location.hash = ""),
+  "/": students.search,
   x: () => outbox.refused.length && $("#refused button").focus(),
 };
-const onAnyCard = {
+const onACard = {
   Enter: saveAndNext,
   ArrowLeft: () => move(-1),
   ArrowRight: () => move(1),
@@ -422,8 +442,6 @@ const onAnyCard = {
     named = !named;
     drawWork();
   },
-};
-const onAnAnswer = {
   f() {
     const items = rubric.full(question());
     const exact = Math.abs(rubric.total(question(), items) - question().points) < 1e-6;
@@ -437,12 +455,15 @@ const onAnAnswer = {
   },
   "=": () => focusOn(boxes.score),
   c: () => boxes.comment.focus(),
+  L: lines.choose,
   a: () => together.click(),
   E: () => question().written && editRubric(),
   async "!"() {
-    const mine = queue;
+    const [mine, { id, flag }] = [queue, card];
+    const answer = await (flag ? agreed(`Clear this flag? ${flag}`, "Clear it") : agreed("Why does this need a look? Students do not see this.", "Flag it", true));
+    if (!answer) return;
     try {
-      await ask("flag", { key: card.id, flagged: !card.flagged });
+      await ask("flag", { key: id, version: flag, text: flag ? "" : answer });
       await mine.refresh();
       if (queue === mine) catchUp();
     } catch (error) {
@@ -451,13 +472,16 @@ const onAnAnswer = {
   },
 };
 
-// What has been typed is kept, to be saved on the new version if it still fits.
+// The form shows the other marker's mark. What was typed here waits beside it, for a decision.
 function seeChange() {
-  const typed = isEdited() && draft();
-  show(queue.cards.get(card.id));
-  if (!typed) return;
-  [boxes.extra.value, boxes.comment.value] = [typed.extra, typed.comment];
-  enter(typed.items, typed.score);
+  const theirs = queue.cards.get(card.id);
+  if (isEdited()) {
+    const typed = checked();
+    if (!typed) return;
+    const known = question().rubric.map((item) => item.id);
+    add({ ...saveOf(card, ...typed, changeOf(card)), refused: "This changed while you were marking it.", theirs, known });
+  }
+  show(theirs);
 }
 
 function focusOn(box) {
@@ -466,9 +490,10 @@ function focusOn(box) {
 }
 
 function actionOf(key) {
-  const items = card?.question && rubric.keys(question()).get(key);
+  if (location.hash !== shownHash) return anywhere[key]; // Keys meant for the page that is coming.
+  const items = card && rubric.keys(question()).get(key);
   if (items) return () => enter(rubric.toggled(question(), ticked, items), "");
-  return anywhere[key] ?? (card && onAnyCard[key]) ?? (card?.question && onAnAnswer[key]);
+  return anywhere[key] ?? (card && onACard[key]);
 }
 
 document.addEventListener("keydown", (event) => {
@@ -481,8 +506,10 @@ document.addEventListener("keydown", (event) => {
     action = () => $("#reuse button")?.focus();
   } else if (target.matches("#reuse button") && (key === "ArrowDown" || key === "ArrowUp")) {
     action = () => (key === "ArrowUp" ? target.previousSibling ?? boxes.comment : target.nextSibling)?.focus();
-  } else if (typing && key === "Escape") {
-    action = () => $("#desk").focus();
+  } else if (target.matches("#lines button") && (key === "ArrowDown" || key === "ArrowUp")) {
+    action = () => lines.move(target, key === "ArrowUp" ? -1 : 1);
+  } else if ((typing || target.matches("#lines button")) && key === "Escape") {
+    action = () => $("main:not([hidden])").focus();
   } else if (typing ? key !== "Enter" || event.shiftKey : key === "Enter" && target.matches("a, button, summary")) {
     return;
   }
@@ -495,7 +522,7 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("click", (event) => {
   used = Date.now();
   // After a click with the mouse, Enter should save, and not press that button again.
-  if (event.detail && event.target.closest("#desk button, #desk summary")) $("#desk").focus({ preventScroll: true });
+  if (event.detail && event.target.closest("#desk button:not(#lines *), #desk summary")) $("#desk").focus({ preventScroll: true });
   const key = event.target.closest("[data-key]")?.dataset.key;
   if (key) actionOf(key)?.();
 });
@@ -507,8 +534,8 @@ boxes.comment.oninput = () => {
 };
 $("#who").textContent = marker();
 $("#who").onclick = () => askName(marker());
-addEventListener("hashchange", open);
-addEventListener("pagehide", () => queue?.hold(null));
+addEventListener("hashchange", () => open());
+addEventListener("pagehide", () => queue?.reserve(null).catch(() => {}));
 addEventListener("beforeunload", (event) => {
   if (outbox.waiting.length || isEdited()) event.preventDefault();
 });

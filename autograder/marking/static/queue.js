@@ -1,19 +1,18 @@
 // The cards being marked: keeping them fresh, choosing the next, and sharing them with other markers.
 
 import { ask, marker } from "./common.js";
+import { changeOf, same } from "./mark.js";
 import { add, outbox } from "./outbox.js";
 
 const PAGE = `${Math.random()}`;
-const AHEAD = 6; // Answers that are held for this page, besides the one on show.
-const sameMark = (a, b) =>
-  ["score", "extra", "comment", "items", "confirmed"].every((key) => `${a[key]}` === `${b[key]}`);
+const AHEAD = 6; // Answers that are reserved for this page, besides the one on show.
 
 export class Queue {
   order = [];
   cards = new Map();
   questions = {};
-  others = {}; // Who holds each stack of identical answers.
-  #done = []; // Stacks that were just marked here. They stay held until the others have heard.
+  others = {}; // Who has reserved each stack of identical answers.
+  #done = []; // Stacks that were just marked here. They stay reserved until the others have heard.
   #touched = new Map(); // When each card was last changed here.
 
   constructor(kind, key) {
@@ -33,10 +32,9 @@ export class Queue {
     }
     // A new hand-in reorders the rest, and that must not move the cards under a marker's feet.
     const [old, now] = [new Set(this.order), new Set(reply.order)];
-    const kept = this.order.filter((id) => now.has(id) || this.kind === "flagged");
+    const kept = this.order.filter((id) => now.has(id) || this.kind === "review");
     this.order = [...kept, ...reply.order.filter((id) => !old.has(id))];
     Object.assign(this.questions, reply.questions);
-    this.problem = reply.problem;
   }
 
   // A save that is still on its way stays on show, with the version that it was made on.
@@ -50,9 +48,10 @@ export class Queue {
     this.#put(card);
   }
 
-  save(card, change, score, extra) {
-    const { id, version, question, text } = card;
-    const save = { change: { ...change, id, version }, score, extra, question, text };
+  // `base` is the mark that this one replaces.
+  save(card, change, score, extra, base = changeOf(card)) {
+    const { id } = card;
+    const save = saveOf(card, change, score, extra, base);
     add(save);
     this.#touched.set(id, performance.now());
     this.cards.set(id, withSave(card, save));
@@ -60,7 +59,7 @@ export class Queue {
   }
 
   twins(card) {
-    return this.all.filter((other) => other.stack === card.stack && other.id !== card.id && sameMark(other, card));
+    return this.all.filter((other) => other.stack === card.stack && other.id !== card.id && same(changeOf(other), changeOf(card)));
   }
 
   #waitingAfter(card) {
@@ -89,17 +88,21 @@ export class Queue {
   }
 
   // With no card, this lets go of everything.
-  async hold(card) {
+  async reserve(card) {
     const free = this.#waitingAfter(card).filter((other) => !(other.stack in this.others));
     const ahead = free.slice(0, Math.min(AHEAD, free.length >> 2)).map((other) => other.stack);
     const wanted = card ? [card.stack, ...ahead, ...this.#done] : [];
-    this.others = await ask("hold", { page: PAGE, wanted });
+    this.others = await ask("reserve", { page: PAGE, wanted });
   }
 }
 
+export function saveOf({ id, version, question, text, student, who, auto }, change, score, extra, base) {
+  return { change: { ...change, id, version }, base, score, extra, question, text, student, who, auto };
+}
+
 function withSave(card, { change, score, extra }) {
-  const { version, items, comment, confirmed } = change;
+  const { version, items, comment, lines = [], confirmed } = change;
   const adjust = items.length && change.score ? 1 : 0; // Until the server says how much.
   const waiting = !confirmed || (score === null && card.auto === null);
-  return { ...card, version, items, comment, confirmed, score, extra, adjust, waiting, marker: marker(), at: "", stamp: "" };
+  return { ...card, version, items, comment, lines, confirmed, score, extra, adjust, waiting, marker: marker(), at: "", stamp: "" };
 }

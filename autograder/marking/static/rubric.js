@@ -68,7 +68,7 @@ export function draw(question, toggle) {
   );
 }
 
-// `save` is given the new items. If it throws, the dialog stays open and says why.
+// `save` is given the new items. The dialog stays open if it returns false, or throws.
 export function edit(question, save) {
   const [dialog, rows] = [$("#editor"), new Map()];
   const problem = dialog.querySelector("[role=alert]");
@@ -95,12 +95,12 @@ export function edit(question, save) {
   dialog.querySelector("form").onsubmit = async (event) => {
     event.preventDefault();
     try {
-      await save([...rows].map(([item, { points, words }]) => ({
+      const saved = await save([...rows].map(([item, { points, words }]) => ({
         ...item,
         points: number(points.value, -question.points, question.points),
         words: words.value,
       })));
-      dialog.close();
+      if (saved) dialog.close();
     } catch (error) {
       problem.textContent = error.message;
     }
