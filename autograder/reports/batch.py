@@ -30,10 +30,10 @@ class Batch:
 
     course: Course
     results: list[StudentResult]  # Everyone in --out, in order of id.
-    changes: list[Change]
-    graded: int  # Notebooks that ran.
-    frozen: int  # Notebooks whose cells were never stored, so that they cannot be run again.
-    faults: int  # Notebooks on which the grader failed.
+    changes: list[Change] = field(default_factory=list)
+    graded: int = 0  # Notebooks that ran.
+    frozen: int = 0  # Notebooks whose cells were never stored, so that they cannot be run again.
+    faults: int = 0  # Notebooks on which the grader failed.
     students: set[str] = field(default_factory=set)  # Those found in this run.
     superseded: list[str] = field(default_factory=list)  # Whose file in this run does not count.
     unmatched: list[Extension] = field(default_factory=list)  # Lines that fit no single student.

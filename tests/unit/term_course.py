@@ -1,5 +1,6 @@
 """A two-exercise course and its students' results, for the tests of autograder.records."""
 
+import csv
 import json
 import re
 import tempfile
@@ -185,3 +186,16 @@ def held(results, assignment="a1"):
     """The kinds of each student's holds, but for `unmarked`."""
     kinds = {s: {h.kind.value for h in r.holds(assignment, True)} for s, r in results.items()}
     return {student: " ".join(sorted(own)) for student, own in kinds.items() if own}
+
+
+def sent_to_canvas(course, assignment, numbers, *options):
+    """Export, and return the grade that each of these Canvas users gets. None is a blank."""
+    listed = "".join(f"Sample {number},{number},A,\n" for number in numbers)
+    text = f"Student,ID,Section,{assignment} (77)\n{listed}"
+    gradebook = write(course.root, {"canvas.csv": text.encode()}) / "canvas.csv"
+    out, named = course.root / "grades", ("--gradebook", gradebook, "--assignment", assignment)
+    sent_to_canvas.said = invoke("export", "canvas", out, *named, *options)
+    assert sent_to_canvas.said.exit_code == 0, sent_to_canvas.said.output
+    with (out / "export/canvas-grades.csv").open(encoding="utf-8-sig", newline="") as file:
+        cells = {row["ID"]: row[f"{assignment} (77)"] for row in csv.DictReader(file)}
+    return {n: float(cells[str(n)]) if cells.get(str(n)) else None for n in numbers}

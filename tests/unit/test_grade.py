@@ -69,7 +69,7 @@ def test_a_messy_class(course, own_course, work, tmp_path):
     (work / "absent").mkdir()
     before, out = contents(work), tmp_path / "out"
 
-    done = run("grade", work, "--out", out, "--course", own_course.root)
+    done = run("grade", work, "--out", out, "--course", own_course.root, "--assignment", "01_cells")
 
     assert done.returncode == 0, done.stderr
     assert contents(work) == before
@@ -85,9 +85,7 @@ def test_a_messy_class(course, own_course, work, tmp_path):
     }
     assert rows["right"]["why_forget_bias"] == "pending"
     assert hostile in done.stdout
-    assert all(
-        f"  {name}: " in done.stdout.partition("Needs a look")[2] for name in ("cut", "junk")
-    )
+    assert all(f"  {name}: " in done.stdout.partition("Held, and")[2] for name in ("cut", "junk"))
     page = (out / "feedback" / f"{hostile}.html").read_text(encoding="utf-8")
     assert "&lt;script&gt;alert(1)" in page and "<script" not in page and "<b>[red]" not in page
 
@@ -164,19 +162,21 @@ def test_another_assignments_notebook_is_flagged(course, tmp_path):
     assert b"is a notebook of 03_nifty" in (tmp_path / "out/feedback/muddled.html").read_bytes()
 
 
-def test_a_common_flag_does_not_hide_a_rare_one(tmp_path, capsys):
+def test_a_common_flag_does_not_hide_a_rare_one(course, tmp_path, capsys):
     results = [StudentResult(student=f"s{n}", flags=["Late."]) for n in range(50)]
     results.append(StudentResult(student="zoe", flags=["Damaged."]))
-    terminal.summarise(batch.Batch(results), tmp_path)
+    terminal.summarise(batch.Batch(course, results), tmp_path)
     shown = capsys.readouterr().out
     assert "s7 and 42 more: Late." in shown
     assert "zoe: Damaged." in shown
 
 
-def test_a_narrow_terminal_loses_no_column(tmp_path, capsys, monkeypatch):
+def test_a_narrow_terminal_loses_no_column(course, tmp_path, capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "40")
     entries = {f"week_{n}": {"state": "could not be graded"} for n in range(6)}
-    terminal.summarise(batch.Batch([StudentResult(student="zoe", assignments=entries)]), tmp_path)
+    terminal.summarise(
+        batch.Batch(course, [StudentResult(student="zoe", assignments=entries)]), tmp_path
+    )
     assert capsys.readouterr().out.count("no grade") == 6
 
 

@@ -1,22 +1,20 @@
-"""One whole term on real nbgrader, by the commands in docs/term.md, with formgrader in Chromium."""
+"""One whole term on real nbgrader, by the commands in docs/term.md."""
 
 import csv
 import json
 import os
-import re
 import shutil
-import socket
 import subprocess
 import sysconfig
 import zipfile
-from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
 import nbformat
 import pytest
 import yaml
-from playwright.sync_api import expect, sync_playwright
+from term_course import mark
 
+from autograder.core.course import Course
 from autograder.notebooks import markers
 
 pytestmark = pytest.mark.slow
@@ -53,7 +51,6 @@ class Term:
             "JUPYTER_DATA_DIR": str(self.folder / "jupyter" / where.name),
             "JUPYTER_CONFIG_DIR": str(self.folder / "jupyter"),
             "PYTHONPATH": str(self.folder / "unwanted"),
-            "JUPYTER_TOKEN": "sample",
         }
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
         return subprocess.Popen(command.split(), cwd=where, env=environment, **pipes)
@@ -92,33 +89,7 @@ class Term:
                 row["student_id"]: (row["score"], row["status"]) for row in csv.DictReader(file)
             }
 
-    @contextmanager
-    def formgrader(self):
-        with socket.create_server(("127.0.0.1", 0)) as spare:
-            port = spare.getsockname()[1]
-        with self.start(f"autograder mark --no-browser --port {port}") as server:
-            try:
-                links = (re.search(r"(http://127.0.0.1:\d+)/", line) for line in server.stdout)
-                base = next(filter(None, links))[1]
-                with sync_playwright() as playwright:
-                    browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-                    page = browser.new_page(base_url=base)
-                    page.set_default_timeout(120_000)
-                    page.route(re.compile(f"^(?!{base}/)http"), lambda route: route.abort())
-                    page.goto("/formgrader/gradebook?token=sample")
-                    yield page
-            finally:
-                server.terminate()
-                server.communicate()
 
-
-def enter(page, field, value):
-    with page.expect_response(lambda response: response.request.method == "PUT"):
-        page.fill(field, value)
-        page.locator(field).blur()
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
 def test_the_whole_term(course, tmp_path):
     term = Term(course, tmp_path)
     assert "Choose from 01_cells" in term.run("nbgrader release_assignment nope", status=1)
@@ -153,39 +124,25 @@ def test_the_whole_term(course, tmp_path):
     assert collected == {".ipynb", ".txt"}
     assert not (term.out / f"submitted/ben/{ID}/cells.ipynb").exists()
     term.run(f"nbgrader autograde {ID}")
-    assert term.exported() == {"asha": ("88.0", "marks pending"), "ben": ("73.0", "marks pending")}
+    assert term.exported() == dict.fromkeys(["asha", "ben"], ("", "held: no-id unmarked"))
+    assert "asha's 01_cells is left out" in term.run(f"nbgrader generate_feedback {ID}")
+    term.run("autograder settle --out grades --kind no-id --all")
     habitual = term.result("ben")["exercises"]
     term.run("autograder grade grades/submitted --out elsewhere")
     direct = json.loads((term.root / "elsewhere/results/ben.json").read_bytes())["exercises"]
     assert direct == habitual
 
-    with term.formgrader() as page:
-        listed = page.request.get(f"/formgrader/api/submitted_notebooks/{ID}/cells").json()
-        ids = {entry["student"]: entry["id"] for entry in listed}
-        graders = [term.start("autograder grade grades/submitted --out grades") for _ in range(2)]
-        for student, width in (("asha", 1280), ("ben", 375)):
-            page.set_viewport_size({"width": width, "height": 800})
-            page.goto(f"/formgrader/submissions/{ids[student]}/", wait_until="networkidle")
-            expect(page.locator("input.needs_manual_grade")).to_have_count(2)
-            expect(page.get_by_text("</script> My answer.")).to_have_count(2)
-            assert page.title() == "cells"
-            assert page.evaluate("document.documentElement.scrollWidth") <= width
-            enter(page, "#why_forget_bias", "4.5")
-            enter(page, "#why_forget_bias-comment", f"Show the working, {student}.")
-        enter(page, "#check_gru_param_count", "2")
-        enter(page, "#lstm_or_gru", "6")
-        for grader in graders:
-            output, _ = grader.communicate()
-            assert grader.returncode == 0, output
-
-        page.set_viewport_size({"width": 1280, "height": 800})
-        page.goto(f"/formgrader/manage_submissions/{ID}")
-        with page.expect_response(re.compile("/autograde")) as pressed:
-            page.locator("td.autograde a").first.click()
-        assert pressed.value.json()["success"], pressed.value.json()
+    own = Course.load(term.root)
+    graders = [term.start("autograder grade grades/submitted --out grades") for _ in range(2)]
+    for student in ("asha", "ben"):
+        mark(own, "why_forget_bias", 4.5, comment=f"Show the working, {student}.", student=student)
+    mark(own, "gru_param_count", 2, student="ben")
+    mark(own, "lstm_or_gru", 6, student="ben")
+    for grader in graders:
+        output, _ = grader.communicate()
+        assert grader.returncode == 0, output
 
     term.run(f"nbgrader autograde {ID} --force", term.out)
-    term.run(f"nbgrader generate_feedback {ID}")
     assert "asha will see lstm_or_gru as pending" in term.run(f"nbgrader release_feedback {ID}")
     schemes = [c.source for c in term.solution.cells if "BEGIN SOLUTION" in c.source]
     secrets = [part.split("BEGIN SOLUTION")[1].strip()[:40] for part in schemes]
@@ -195,8 +152,8 @@ def test_the_whole_term(course, tmp_path):
             text = path.read_text(encoding="utf-8")
             assert f"Show the working, {student}." in text and total in text
             assert [secret for secret in secrets if secret in text] == []
-    assert term.exported() == {"asha": ("92.5", "marks pending"), "ben": ("85.5", "graded")}
-    assert not witness.exists()
+    assert term.exported() == {"asha": ("", "marks pending"), "ben": ("85.5", "graded")}
+    assert not witness.exists() and not list(tmp_path.rglob("gradebook.db"))
 
     with (term.root / "grading.yml").open("a", encoding="utf-8") as file:
         file.write("colour: red\n")
