@@ -12,7 +12,7 @@ from typing import NamedTuple
 from unittest import mock
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -139,8 +139,8 @@ class Term(RuleBasedStateMachine):
         )
 
     def roster(self):
-        rows = (f"Sample {n},{n},{self.groups[n]}\n" for n in CLASS)
-        return "name,canvas_user_id,group_name\n" + "".join(rows)
+        rows = (f"Sample {n},{n},s{n},{self.groups[n]}\n" for n in CLASS)
+        return "name,canvas_user_id,login_id,group_name\n" + "".join(rows)
 
     @initialize(groups=GROUPINGS)
     def begin(self, groups):
@@ -246,6 +246,7 @@ def test_only_what_a_fair_ta_would_send_is_sent(terms):
             max_examples=terms,
             stateful_step_count=25,
             derandomize=True,
+            phases=[Phase.generate],  # Shrinking a whole term takes many minutes.
             database=None,
             deadline=None,
             suppress_health_check=list(HealthCheck),
