@@ -1,6 +1,6 @@
 # Every key is explained in docs/instructors.md.
 format: 1
-version: 2.0.0
+version: 3.0.0
 course_id: lstm-gru
 title: LSTMs and GRUs
 

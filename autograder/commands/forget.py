@@ -34,6 +34,7 @@ def command(student: str, out: Path, yes: bool, course: Course) -> None:
         batch.publish(opened)  # Whatever could stop the last step stops this one instead.
         # Files go first: while the student is in the store, the same command finishes the rest.
         _erase_files(out, {student, *known.ids})
+        store.db.execute("PRAGMA secure_delete = ON")
         with opened.changing() as facts:
             lines = [
                 row for row in store.extensions if facts.directory.fitting(row.student) == {student}
@@ -42,9 +43,6 @@ def command(student: str, out: Path, yes: bool, course: Course) -> None:
             students.erase(store, student)
             store.drop_unused()
         store.db.execute("VACUUM")  # Deleted rows stay in a file's free pages until then.
-        opened.back_up()
-        for backup in {*(out / database.BACKUPS).iterdir()} - {database.backups_of(store.path)[-1]}:
-            _remove(backup)
         batch.publish(opened)
     click.echo(
         terminal.plain(f"Erased {student} from {out}. Export again for new files to upload.")
@@ -79,7 +77,10 @@ def _erase_files(out: Path, ids: set[str]) -> None:
         for path in out.glob(f"{part}/*")
         if path.name in ids
     )
-    for path in (*made, out / "viva", out / "changes.csv", out / "nbgrader_grades.csv"):
+    made += (
+        out / name for name in (database.BACKUPS, "viva", "changes.csv", "nbgrader_grades.csv")
+    )
+    for path in made:
         _remove(path)
 
 

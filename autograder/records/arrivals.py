@@ -191,7 +191,8 @@ class Arrival:
         """That of the same hand-in if it was seen before, or else a new one."""
         store, counts = self.facts.store, choose(known).counts
         if new.role is Role.EXTRA and not (counts and counts.role is Role.WORK):
-            new = new.model_copy(update={"role": Role.WORK})  # It has nothing to replace.
+            # It has nothing to replace.
+            new = new.model_copy(update={"role": Role.WORK, "among_others": True})
         old = next((hand_in for hand_in in reversed(known) if _is_same(hand_in, new)), None)
         # A TA who names one file, after naming another, is correcting that.
         corrects = new.named and len(self.downloads) == 1 and counts and counts.named
@@ -200,6 +201,8 @@ class Arrival:
         replaced = counts and counts.content != old.content and old.role is new.role is Role.WORK
         again = replaced and counts and not in_known_order(counts.when, old.when)
         changes: dict[str, object] = {"team": new.team, "came_again": old.came_again or bool(again)}
+        if new.role is Role.WORK and not new.among_others:
+            changes["among_others"] = False
         if new.address:
             changes |= {"address": new.address, "participant": new.participant}
         if new.when.at or new.when.upload:

@@ -151,6 +151,13 @@ def _time(case: Case, hand_in: HandIn, late: Lateness) -> Iterator[Hold]:
             why = f"It is late, and {row.student!r} in extensions.csv fits no single student."
             remedy = f"Correct line {row.line}.{facts.directory.guess(row.student)}"
             yield hold(Kind.IDENTITY, why, remedy, row.student)
+    was_sent = any(
+        s.assignment == case.assignment for s in facts.store.sent.where("student", case.student)
+    )
+    for other in _other_answers(case) if hand_in.among_others and not was_sent else ():
+        why = "Whole kits came with different answers, and the assignment was not named."
+        remedy = f"The first is shown. Grade the right one with --assignment. Or: {_CHOOSE}"
+        yield hold(Kind.NO_TIME, why, remedy, other.number)
     for other in () if choice.chosen or hand_in.named else choice.replaced:
         unordered = other.content != hand_in.content and not in_known_order(
             other.when, hand_in.when
@@ -160,6 +167,17 @@ def _time(case: Case, hand_in: HandIn, late: Lateness) -> Iterator[Hold]:
             why = "It has two notebooks in no known order. The one graded last is shown."
             yield hold(Kind.NO_TIME, why, _CHOOSE, hand_in.number, other.came_again)
             break
+
+
+def _other_answers(case: Case) -> Iterator[HandIn]:
+    """Later notebooks that replace nothing, although their answers differ."""
+    facts, counts = case.facts, case.choice.counts
+    for other in (other for other in case.choice.passed_over if other.content):
+        same = facts.store.hand_ins.where("content", other.content)
+        # Another assignment's hand-in may have some of these answers pasted in.
+        pasted = any(h.role is Role.WORK and h.assignment != case.assignment for h in same)
+        if counts and not pasted and facts.work(other).answers != facts.work(counts).answers:
+            yield other
 
 
 def _drop(case: Case, earlier: HandIn) -> str:
@@ -220,17 +238,9 @@ def _marks(case: Case) -> Iterator[Hold]:
 
 def flags(case: Case) -> Iterator[str]:
     facts, choice, hand_in = case.facts, case.choice, case.choice.counts
-    for other in choice.passed_over:
-        if other.role is Role.STRAY and not other.address:
-            yield other.problem
-        elif any(
-            h.role is Role.WORK
-            for h in facts.store.hand_ins.where("content", other.content)
-            if h.assignment != case.assignment
-        ):
-            continue  # It is that other assignment's hand-in, with some of these answers pasted in.
-        elif hand_in and other.content and facts.work(other).answers != facts.work(hand_in).answers:
-            yield f"{other.file} does not count: {WHY_NOT[other.role]}. {_CHOOSE}"
+    yield from (h.problem for h in choice.passed_over if h.role is Role.STRAY and not h.address)
+    for other in _other_answers(case):
+        yield f"{other.file} does not count: {WHY_NOT[other.role]}. {_CHOOSE}"
     if (listed := _listed_elsewhere(case)) and listed.members:
         yield f"{_STAND.format(listed.group)} {_REGROUP}"
     if not (hand_in and case.late):

@@ -11,6 +11,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from functools import lru_cache
 from typing import Protocol
 
 from autograder.core.errors import UserError
@@ -41,6 +42,7 @@ def normal(identifier: str) -> str:
     return (folded.lstrip("0") or "0") if folded.isdecimal() else folded
 
 
+@lru_cache(2**16)
 def letters(name: str) -> str:
     """Only letters and digits, with the vowel signs that tell Devanagari names apart."""
     return "".join(c for c in normal(name) if unicodedata.category(c)[0] in "LMN")

@@ -94,6 +94,7 @@ class HandIn(Stored):
     address: dict[str, str] = {}
     seen: datetime = Field(default_factory=now)
     named: bool = False  # A TA gave this file by name.
+    among_others: bool = False  # It came with other assignments' notebooks, and none was named.
     came_again: bool = False  # After another had replaced it, with nothing to tell their order.
     chosen: int = 0  # The counter when a TA last chose it.
     withdrawn: int = 0  # The counter when a TA withdrew it.

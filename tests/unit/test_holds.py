@@ -118,6 +118,14 @@ def test_a_whole_kit_in_a_plain_folder_replaces_only_what_is_named(course):
     assert totals(grade(course, kit, assignments=["a1"])) == {"asha": 80}
 
 
+def test_work_in_progress_in_an_earlier_whole_kit_is_not_sent_as_final(course):
+    grade(course, {"asha/sums.ipynb": RIGHT, "asha/powers.ipynb": work(POWERS[:1])})
+    kit = {"asha/sums.ipynb": RIGHT, "asha/powers.ipynb": work(POWERS)}
+    results = grade(course, kit)
+    assert (held(results), held(results, "a2")) == ({}, {"asha": "no-time"})
+    assert totals(grade(course, kit, assignments=["a2"]), "a2") == {"asha": 100}
+
+
 def test_a_starter_is_a_hand_in_only_where_it_is_named_and_replaces_nothing(course):
     files = {"asha/powers.ipynb": STARTER, "ben/powers.ipynb": work(POWERS)}
     results = grade(course, files)
