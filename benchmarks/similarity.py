@@ -4,7 +4,8 @@
 
 Each simulated student draws every choice of style independently from the model-written lists
 below. In a "plain" class most draw the first, most obvious, choice. If AUTOGRADER_SHARED names a
-folder with answers.jsonl, its right answers are drawn too.
+folder with answers.jsonl, its right answers are drawn too, and the real students' right programs in
+its data/programs/refactory.jsonl are compared with each other.
 """
 
 import ast
@@ -22,9 +23,11 @@ from autograder.core.course import Course
 from autograder.grading.snapshot import digest
 from autograder.notebooks.reading import read_cells
 from autograder.reports import similarity
+from autograder.reports.similarity.pairs import Comparison
+from autograder.reports.similarity.prints import fingerprints
 
 ASSIGNMENT = "01_cells"
-CLASSES = {12: 40, 40: 12, 300: 2, 3000: 1}  # A class's size, and how many such classes.
+CLASSES = {12: 20, 100: 5, 300: 2, 3000: 1}  # A class's size, and how many such classes.
 SKEWS = {"varied": 0.5, "plain": 2}  # The k-th choice is drawn in proportion to k ** -skew.
 SHARED_RATE = 0.1
 
@@ -265,7 +268,25 @@ def shared_answers():
     return found
 
 
+def real_programs():
+    """Nobody knows who copied among these, so the rate is an upper limit for false alarms."""
+    if folder := os.environ.get("AUTOGRADER_SHARED"):
+        lines = Path(folder, "data/programs/refactory.jsonl").read_bytes().splitlines()
+        for question in map(json.loads, lines):
+            right = {p["id"]: p["source"] for p in question["programs"] if p["right"]}
+            prints = {name: fingerprints([source]) for name, source in right.items()}
+            given, obvious = (fingerprints([question[key]]) for key in ("setup", "solution"))
+            pairs = Comparison(prints, given, obvious).pairs(right)
+            listed = {name for pair in pairs for name in pair[:2]}
+            equal = [pair for pair in pairs if right[pair.first] == right[pair.second]]
+            print(
+                f"Real programs, {question['functions'][0]}: {len(listed)}/{len(right)} listed, in "
+                f"{len(pairs)} pairs, of which {len(equal)} are equal character for character"
+            )
+
+
 def main():
+    real_programs()
     course = Course.load(Path(__file__).parents[1])
     solution = read_cells(course.solution(ASSIGNMENT).read_bytes(), ASSIGNMENT)
     shared = shared_answers()

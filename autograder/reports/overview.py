@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from autograder.core.course import Course
-from autograder.core.results import State, StudentResult
+from autograder.core.results import Kind, State, StudentResult
 from autograder.core.verdict import ExerciseResult, Status
+from autograder.core.versions import LETTERS, load_pools
 from autograder.reports.pages import template
 from autograder.reports.same_words import Alike
 from autograder.reports.similarity import Listing, Pair
@@ -30,11 +31,28 @@ class Rate(NamedTuple):
         return self.passed + self.wrong + self.blank
 
 
+class Choice(NamedTuple):
+    """A wrong answer to a quiz's question."""
+
+    question: str
+    words: str
+
+
 class SharedMistake(NamedTuple):
     """Students who went wrong in one way."""
 
     exercise: str
+    name: str | None  # None if it is known only by its wrong outputs.
+    hint: str
+    choice: Choice | None
     example: ExerciseResult
+    students: list[StudentResult]
+
+
+class Concern(NamedTuple):
+    """One line under "Needs a look", with everyone whom it is about."""
+
+    text: str
     students: list[StudentResult]
 
 
@@ -68,7 +86,8 @@ def render(
     return template("overview.html").render(
         config=course.config,
         everyone={result.student: result for result in results},
-        flagged=[result for result in results if result.flags],
+        held=_held(results),
+        flagged=_flagged(results),
         sections=[
             _section(course, a, results, pairs.get(a), (alike or {}).get(a, ())) for a in active
         ],
@@ -78,6 +97,34 @@ def render(
         most_statements=_MOST_STATEMENTS,
         excerpt=_excerpt,
     )
+
+
+def _held(results: Sequence[StudentResult]) -> dict[Kind, list[Concern]]:
+    """The most urgent kind first."""
+    lines: dict[Kind, list[tuple[str, StudentResult]]] = {kind: [] for kind in Kind}
+    for result in results:
+        for assignment, outcome in result.assignments.items():
+            for hold in outcome.holds:
+                why = "Marks are still to be entered." if hold.kind is Kind.UNMARKED else hold.why
+                lines[hold.kind].append((f"{assignment}: {why} {hold.remedy}", result))
+    return {kind: _grouped(found) for kind, found in lines.items() if found}
+
+
+def _flagged(results: Sequence[StudentResult]) -> list[Concern]:
+    """A student's flags begin with their holds, which are shown apart."""
+    lines = []
+    for result in results:
+        holds = [str(hold) for outcome in result.assignments.values() for hold in outcome.holds]
+        lines += [(flag, result) for flag in result.flags if not flag.endswith(tuple(holds))]
+    return _grouped(lines)
+
+
+def _grouped(lines: Sequence[tuple[str, StudentResult]]) -> list[Concern]:
+    found: dict[str, dict[str, StudentResult]] = defaultdict(dict)
+    for text, result in lines:
+        found[text][result.student] = result
+    concerns = (Concern(text, list(students.values())) for text, students in found.items())
+    return sorted(concerns, key=lambda concern: -len(concern.students))
 
 
 def _section(
@@ -99,7 +146,7 @@ def _section(
         max(0, min(int(round(_BANDS * score / (out_of or 1), 6)), _BANDS - 1)) for score in scores
     )
     ran = [result for result in results if result.total(assignment) is not None]
-    groups = sorted(_groups(ran, assignment), key=lambda group: -len(group.students))
+    groups = sorted(_groups(course, ran, assignment), key=lambda group: -len(group.students))
     return Section(
         id=assignment,
         title=spec.title,
@@ -109,8 +156,8 @@ def _section(
         bands=[bands[band] for band in range(_BANDS)],
         pending=sum(len(result.pending(assignment)) for result in results),
         rates=[rate for name in spec.exercises if (rate := _rate(ran, name)).total],
-        named=[group for group in groups if group.example.mistake],
-        unnamed=[g for g in groups if not g.example.mistake and len(g.students) > 1],
+        named=[group for group in groups if group.name],
+        unnamed=[g for g in groups if not g.name and len(g.students) > 1],
         pairs=pairs,
         alike=alike,
         without_id=[result for result in ran if result.assignments[assignment].declared_id == ""],
@@ -130,16 +177,40 @@ def _rate(results: Sequence[StudentResult], name: str) -> Rate:
     return Rate(name, passed, len(settled) - passed - blank, blank)
 
 
-def _groups(results: Sequence[StudentResult], assignment: str) -> Iterator[SharedMistake]:
-    found = defaultdict(list)
+def _groups(
+    course: Course, results: Sequence[StudentResult], assignment: str
+) -> Iterator[SharedMistake]:
+    """A student is in one group for each of their mistakes."""
+    found: dict[tuple[str, str | None, str | None], SharedMistake] = {}
+    choices = _choices(course, assignment)
     for result in results:
         for name, exercise in result.exercises_of(assignment).items():
+            hints: dict[str | None, str] = (
+                {exercise.mistake: exercise.hint} if exercise.mistake else {}
+            )
+            hints |= exercise.mistakes.items()
             # An answer that was stopped has no outputs to have in common.
-            signature = exercise.signature if exercise.status is Status.FAILED else None
-            if (cause := exercise.mistake or signature) and not _passed(exercise):
-                found[name, cause].append(result)
-    for (name, _), students in found.items():
-        yield SharedMistake(name, students[0].exercises[name], students)
+            if not hints and exercise.signature and exercise.status is Status.FAILED:
+                hints[None] = ""
+            for mistake, hint in () if _passed(exercise) else hints.items():
+                key = name, mistake, None if mistake else exercise.signature
+                choice = choices.get((name, mistake or ""))
+                group = SharedMistake(name, mistake, hint, choice, exercise, [])
+                found.setdefault(key, group).students.append(result)
+    yield from found.values()
+
+
+def _choices(course: Course, assignment: str) -> dict[tuple[str, str], Choice]:
+    """By quiz and mistake. A mistake's name has the pool's letter, not the one a student saw."""
+    found = {}
+    for quiz, pools in load_pools(course, assignment).items():
+        for place, pool in pools.questions.items():
+            for position, (name, question) in enumerate(pool.items()):
+                prefix = f"{place}-{name}" if position else place
+                for letter in LETTERS:
+                    choice = Choice(question.ask, getattr(question, letter))
+                    found[quiz, f"{prefix}-{letter}"] = choice
+    return found
 
 
 def _excerpt(listing: Listing) -> Listing:

@@ -23,9 +23,9 @@ def _typeset(text: str, inline: bool = False) -> Markup:
 
 
 @cache
-def template(name: str) -> Template:
+def template(name: str, package: str = "autograder.reports") -> Template:
     environment = Environment(
-        loader=PackageLoader("autograder.reports"),
+        loader=PackageLoader(package),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

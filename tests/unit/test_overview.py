@@ -1,12 +1,15 @@
+import html
 import re
 import shutil
 
 import pytest
 
-from autograder.core.results import AssignmentResult, State, StudentResult
+from autograder.core.results import AssignmentResult, Hold, Kind, State, StudentResult
 from autograder.core.verdict import ExerciseResult, Status
+from autograder.core.versions import load_pools
 from autograder.reports import overview
 from autograder.reports.similarity import Pair
+from samples import answering
 
 MARKUP = "<script>alert(1)</script>"
 
@@ -41,6 +44,41 @@ def test_misconceptions_come_commonest_first_with_hint_and_students(course):
 def test_a_hint_shows_backticks_as_code(course):
     page = overview.render(course, [student("a", mistake="m", hint="Is `x < 1` true?")], {})
     assert "Is <code>x &lt; 1</code> true?" in page
+
+
+def test_every_wrong_answer_of_a_quiz_is_counted_with_its_question_and_words(course, grade):
+    def quiz(name, q1, q3):
+        source = f"def quiz_cells():\n    return {{'q1': {q1!r}, 'q2': 'a', 'q3': {q3!r}}}"
+        verdict = grade(answering(course, quiz_cells=source), "01_cells", ["quiz_cells"])
+        return student(name).model_copy(update={"exercises": verdict.exercises})
+
+    page = overview.render(course, [quiz("a", "a", "b"), quiz("b", "b", "b")], {})
+    assert linked(page, "Commonest misconceptions") == ["a", "b", "a", "b"]
+    first, second, _ = page.split(">Commonest")[1].split("<article>")[1:4]
+    pools = load_pools(course, "01_cells")["quiz_cells"].questions
+    for text, place, letter in [(first, "q3", "b"), (second, "q1", "a")]:
+        question = next(iter(pools[place].values()))
+        assert question.ask in html.unescape(text)
+        assert f"They chose: <b>{getattr(question, letter)}</b>" in html.unescape(text)
+
+
+def held(name, kind, why):
+    hold = Hold(kind=kind, why=why, remedy="Mend it.")
+    outcome = AssignmentResult(state=State.GRADED, holds=[hold])
+    flags = [] if kind is Kind.UNMARKED else [f"01_cells: {hold}"]
+    return student(name, flags=flags).model_copy(update={"assignments": {"01_cells": outcome}})
+
+
+def test_holds_come_first_and_equal_lines_are_one(course):
+    results = [student(f"a{n:02}", flags=["The id is odd."]) for n in range(33)]
+    results += [held(f"b{n}", Kind.NO_TIME, "It has no time.") for n in range(7)]
+    results += [held(name, Kind.UNREADABLE, f"{name}.ipynb is cut short.") for name in "yz"]
+    page = overview.render(course, results, {})
+    assert linked(page, "Needs a look") == [
+        r.student for r in results[40:] + results[33:40] + results[:33]
+    ]
+    assert page.count("The id is odd.") == page.count("It has no time.") == 1
+    assert "33 students" in page
 
 
 def test_only_shared_unnamed_outputs_are_grouped(course):
@@ -85,7 +123,7 @@ def awkward_page(course):
     results = [student("a #1?", flags=[MARKUP], mistake="m"), student("b" * 90)]
     results[0] = results[0].model_copy(update={"name": MARKUP})
     listing = [(MARKUP * 40, True), ("    pass", False)]
-    pairs = {"01_cells": [Pair("a #1?", "b" * 90, 1.0, [(listing, listing)])]}
+    pairs = {"01_cells": [Pair("a #1?", "b" * 90, 9, 1.0, [(listing, listing)])]}
     return overview.render(course, results, pairs)
 
 
@@ -98,7 +136,7 @@ def test_students_text_stays_text(course):
 
 def test_the_page_stays_small_for_thousands(course):
     results = [student(f"s{n:04}", flags=["Late."], mistake=f"m{n % 8}") for n in range(3000)]
-    pairs = [Pair(f"s{n:04}", f"s{n + 1:04}", 0.9) for n in range(2000)]
+    pairs = [Pair(f"s{n:04}", f"s{n + 1:04}", 9, 0.9) for n in range(2000)]
     page = overview.render(course, results, {"01_cells": pairs})
     assert len(page) < 120_000
     assert page.count("375 students") == 8
@@ -106,7 +144,7 @@ def test_the_page_stays_small_for_thousands(course):
 
 
 @pytest.mark.slow
-def test_nothing_overflows_a_phone(course):
+def test_the_page_fits_a_phone_and_prints_whole(course):
     from playwright.sync_api import sync_playwright
 
     if not (chromium := shutil.which("chromium")):
@@ -118,3 +156,11 @@ def test_nothing_overflows_a_phone(course):
         page.locator(".pair b").click()
         assert page.locator("mark").first.is_visible()
         assert page.evaluate("document.documentElement.scrollWidth") == 375
+
+        page.set_content(overview.render(course, [student(n, mistake=n) for n in "abcdefg"], {}))
+        last = page.locator("article").last
+        assert not last.is_visible()
+        page.emulate_media(media="print", color_scheme="dark")
+        assert last.is_visible()
+        style = page.locator(".bar i").first.evaluate("bar => ({...getComputedStyle(bar)})")
+        assert (style["printColorAdjust"], style["color"]) == ("exact", "rgb(28, 36, 48)")

@@ -73,6 +73,7 @@ def test_names_comments_layout_and_order_hide_nothing(find):
     (pair,) = find({"a": ORIGINAL, "b": INDEPENDENT, "c": DISGUISED})
     assert pair[:2] == ("a", "c")
     left, right = (dict(side) for side in pair.code[0])
+    assert (pair.unusual, pair.share) == (6, 1.0)
     assert left["    return draft + keep * (h_prev - draft)"]
     assert right["    return g + z * (h - g)"]
     assert not right['    """One step, in my own words."""']
@@ -80,6 +81,38 @@ def test_names_comments_layout_and_order_hide_nothing(find):
 
 def test_the_obvious_answer_pairs_nobody(find, course):
     assert find({"a": solution(course), "b": solution(course), "c": INDEPENDENT}) == []
+
+
+def test_one_idiom_on_four_lines_pairs_nobody(find, course):
+    lines = "".join(f"    p['W{k}'] = rng.normal(0, scale, size=(n, n + m))\n" for k in "fico")
+    source = f"def init_lstm_parameters(n, m, rng, scale=None):\n    p = {{}}\n{lines}    return p"
+    notebooks = dict.fromkeys("ab", answering(course, init_lstm_parameters=source))
+    assert find(notebooks | {f"s{n}": solution(course) for n in range(30)}) == []
+
+
+def test_identical_notebooks_with_one_unusual_answer_are_a_pair(find, course):
+    source = """
+def lstm_forward(x, a0, parameters):
+    state = a0, np.zeros_like(a0)
+    steps = []
+    for column in np.hsplit(x, x.shape[1]):
+        *state, cache = lstm_cell_forward(column, *state, parameters)
+        steps += [cache]
+    return np.hstack([step[0] for step in steps]), steps
+"""
+    notebooks = dict.fromkeys("ab", answering(course, lstm_forward=source))
+    assert who(find(notebooks | {f"s{n}": solution(course) for n in range(98)})) == [("a", "b")]
+
+
+def test_a_long_unusual_part_is_found_in_notebooks_that_differ_elsewhere(find):
+    def lines(call, count):
+        return "".join(f"    v = np.{call}{n}(v, x)\n" for n in range(count))
+
+    def answer(own, copied):
+        return f"def gru_cell_forward(x, h, p):\n{lines(own, 30)}{lines('copied', copied)}"
+
+    assert who(find({name: answer(name, 12) for name in "ab"})) == [("a", "b")]
+    assert find({name: answer(name, 6) for name in "ab"}) == []
 
 
 def test_code_that_much_of_the_class_has_pairs_nobody(find):
@@ -146,11 +179,11 @@ def test_a_damaged_file_is_made_again(find, tmp_path):
     assert who(find({"a": ORIGINAL, "b": DISGUISED})) == [("a", "b")]
 
 
-def test_fingerprints_are_the_same_in_another_process_which_loads_no_matplotlib():
+def test_fingerprints_are_the_same_in_another_process():
     script = (
         "import sys; from autograder.reports.similarity.prints import fingerprints;"
-        "print((sorted(fingerprints([sys.argv[1]])), 'matplotlib' in sys.modules))"
+        "print(sorted(fingerprints([sys.argv[1]])))"
     )
     environment = os.environ | {"PYTHONHASHSEED": "7"}
     output = subprocess.check_output([sys.executable, "-c", script, ORIGINAL], env=environment)
-    assert ast.literal_eval(output.decode()) == (sorted(prints.fingerprints([ORIGINAL])), False)
+    assert ast.literal_eval(output.decode()) == sorted(prints.fingerprints([ORIGINAL]))

@@ -1,8 +1,9 @@
-"""Find pairs of students whose answers share code that is rare in the class. No score changes.
+"""Find pairs of students who share enough code that is unusual in the class. No score changes.
 
-An answer's syntax tree becomes tokens without names, comments or docstrings, and copydetect winnows
-the hashes of their runs into fingerprints. Right answers to a short exercise look alike, so a
-fingerprint counts for less the more students have it.
+prints   a fingerprint for each statement of a notebook's answers
+pairs    which students share enough, and their code side by side
+stored   the cache of both
+earlier  the answers of earlier years
 """
 
 from autograder.reports.similarity.pairs import Listing, Pair

@@ -5,14 +5,23 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
-from autograder.reports.similarity.prints import prints_of, statements, winnowed
+from autograder.reports.similarity.prints import prints_of, statements
 
 # Pairs are stored: a change to these thresholds needs a new number in stored.py.
-_SMALL_GROUP = 5  # Code is common once more students than this, and than a fifth, have it.
-# A pair shares nearly all of a little rare code, or a good part of a lot. Each rule is a weight,
-# in fingerprints that only the two have, and a share.
-_RULES = ((8, 0.85), (40, 0.4))
-_MOST_LOOKUPS = 400  # In the index, for one student, so that the cost does not grow with the class.
+_SMALLEST_CLASS = 30  # A smaller one cannot show that a statement is rarer than 1 in this many.
+_SMALL_GROUP = 5  # A statement is unusual if at most this many students, or a fifth, have it.
+# A copy of a whole notebook. Each shared statement adds the log of how rare it is, and each that
+# only one of the two has takes some away. The rest must make chance unlikely among all N² pairs.
+_FEWEST_UNUSUAL = 4
+_COST_OF_A_DIFFERENCE = 3
+_NEEDED_POWER = 3  # Of N.
+# A copy of a part, whatever else differs: this many statements that hardly anyone else has.
+_FEWEST_RARE = 12
+_RARE_GROUP = 3  # Students, or a hundredth of the class.
+_MOST_LOOKUPS = (
+    1000  # In the index, for one student, so that the cost does not grow with the class.
+)
+_MOST_CANDIDATES = 10
 
 Listing = list[tuple[str, bool]]  # Lines of code, each with whether it is part of the match.
 
@@ -20,60 +29,69 @@ Listing = list[tuple[str, bool]]  # Lines of code, each with whether it is part 
 class Pair(NamedTuple):
     first: str
     second: str
-    share: float  # Of the rare code of whichever has more.
-    code: list[tuple[Listing, Listing]] = []  # Matching statements, side by side.
+    unusual: int  # How many different unusual statements they share.
+    share: float  # The statements that they share, of all that either wrote.
+    code: list[tuple[Listing, Listing]] = []  # Matching definitions, side by side.
 
 
-def weigh(
-    prints: Collection[Iterable[int]], given: set[int], obvious: set[int]
-) -> dict[int, float]:
-    """1 for what one or two students have, falling to 0 for what is common."""
-    holders: Counter[int] = Counter()
-    for own in prints:
-        holders.update(own)
-    # A small class cannot show what is common, but the solution shows one obvious way.
-    holders.update(dict.fromkeys(obvious, _SMALL_GROUP))
-    common = max(_SMALL_GROUP, len(prints) // 5) + 1
-    return {
-        value: math.log(common / max(count, 2), common / 2)
-        for value, count in holders.items()
-        if count < common and value not in given
-    }
+class Comparison:
+    """`given` has the starter's fingerprints, and `obvious` the solution's."""
 
+    def __init__(
+        self, prints: Mapping[str, Iterable[int]], given: Set[int], obvious: Set[int]
+    ) -> None:
+        self._prints = {student: set(own) - given for student, own in sorted(prints.items())}
+        self._holders: dict[int, list[str]] = defaultdict(list)
+        for student, own in self._prints.items():
+            for value in own - obvious:
+                self._holders[value].append(student)
+        size = len(prints)
+        counts = {value: len(students) for value, students in self._holders.items()}
+        self._unusual = {v for v, n in counts.items() if n <= max(_SMALL_GROUP, size // 5)}
+        self._rare = {v for v, n in counts.items() if n <= max(_RARE_GROUP, size // 100)}
+        self._rarity = {
+            value: math.log(max(size, _SMALLEST_CLASS) / (count - 1))
+            for value, count in counts.items()
+            if 1 < count <= max(_SMALL_GROUP, size // 2)
+        }
+        self._needed = _NEEDED_POWER * math.log(max(size, _SMALLEST_CLASS))
 
-def closest(prints: Mapping[str, Iterable[int]], weights: Mapping[int, float]) -> list[Pair]:
-    """Each student's best match, if it is close. A group of n copies makes fewer than n pairs."""
-    rare = {student: [v for v in own if v in weights] for student, own in sorted(prints.items())}
-    totals = {student: math.fsum(map(weights.__getitem__, own)) for student, own in rare.items()}
-    rare = {student: own for student, own in rare.items() if totals[student] >= _RULES[0][0]}
-    index = defaultdict(list)
-    for student, own in rare.items():
-        for value in own:
-            index[value].append(student)
+    def unusual(self, first: str, second: str) -> set[int]:
+        return self._prints[first] & self._prints[second] & self._unusual
 
-    found = {}
-    for student, own in rare.items():
-        mine = set(own)
-        matches = []
-        for other in _candidates(student, [index[value] for value in sorted(own)]):
-            weight = math.fsum(map(weights.__getitem__, mine.intersection(rare[other])))
-            share = weight / max(totals[student], totals[other])
-            if any(weight >= least and share >= part for least, part in _RULES):
-                first, second = sorted([student, other])
-                matches.append((-weight, Pair(first, second, round(share, 2))))
-        if matches:
-            rank, pair = min(matches)
-            found[pair[:2]] = (-pair.share, rank, pair)
-    return [pair for *_, pair in sorted(found.values())]
+    def pairs(self, students: Collection[str]) -> list[Pair]:
+        """Each of these students' best match, if it is close. n copies make fewer than n pairs."""
+        found = {}
+        for student in students:
+            matches = filter(None, (self._pair(student, o) for o in self._candidates(student)))
+            if best := min(matches, key=_rank, default=None):
+                found[best[:2]] = best
+        return sorted(found.values(), key=_rank)
 
-
-def _candidates(student: str, holders: Iterable[list[str]]) -> Iterator[str]:
-    """The few others who have the most of this student's rarest fingerprints."""
-    seen: list[str] = []
-    for students in sorted(holders, key=len):
-        if len(students) > 1:
+    def _candidates(self, student: str) -> Iterator[str]:
+        """The few others who have the most of this student's rarest statements."""
+        seen: list[str] = []
+        holders = (self._holders[v] for v in sorted(self._prints[student] & self._rarity.keys()))
+        for students in sorted(holders, key=len):
             seen += students[: _MOST_LOOKUPS - len(seen)]
-    return (other for other, _ in Counter(seen).most_common(4) if other != student)
+        return (
+            other for other, _ in Counter(seen).most_common(_MOST_CANDIDATES) if other != student
+        )
+
+    def _pair(self, student: str, other: str) -> Pair | None:
+        mine, theirs = self._prints[student], self._prints[other]
+        shared, unusual = mine & theirs, len(self.unusual(student, other))
+        evidence = math.fsum(self._rarity.get(value, 0) for value in shared)
+        evidence -= _COST_OF_A_DIFFERENCE * len(mine ^ theirs)
+        is_whole = unusual >= _FEWEST_UNUSUAL and evidence >= self._needed
+        if not (is_whole or len(shared & self._rare) >= _FEWEST_RARE):
+            return None
+        first, second = sorted([student, other])
+        return Pair(first, second, unusual, round(len(shared) / len(mine | theirs), 2))
+
+
+def _rank(pair: Pair) -> tuple[int, float, str, str]:
+    return -pair.unusual, -pair.share, pair.first, pair.second
 
 
 def side_by_side(
@@ -91,6 +109,5 @@ def side_by_side(
 
 
 def _listing(source: str, shared: Set[int]) -> Listing:
-    matching = (lines for tokens, lines in statements(source) if shared & set(winnowed(tokens)))
-    marked = set().union(*matching)
+    marked = {line for value, lines in statements(source) if value in shared for line in lines}
     return [(text, number in marked) for number, text in enumerate(source.split("\n"), 1)]

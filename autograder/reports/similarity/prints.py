@@ -1,24 +1,22 @@
-"""From a notebook's answers to fingerprints that survive renaming and reordering."""
+"""From a notebook's answers to a fingerprint for each statement.
+
+Names and texts in quotes are left out. So renaming hides nothing, and lines that repeat one idiom
+with other keys count once.
+"""
 
 import ast
 import builtins
-import sys
 import warnings
 import zlib
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
-from importlib import import_module
-from importlib.util import find_spec, module_from_spec
 from typing import Any
-
-import numpy as np
 
 from autograder.core.submission import Cell
 from autograder.notebooks.slicing import Need, slice_notebook
 
 # Fingerprints are stored: a change to them needs a new number in stored.py.
-_RUN = 12  # Tokens in a fingerprint. A shorter statement is one fingerprint.
-_WINDOW = 3  # Any shared stretch of _RUN + _WINDOW - 1 tokens gives a shared fingerprint.
+_FEWEST_TOKENS = 4  # `return x` and `n = 0` say nothing of who wrote them.
 _MOST_CHARACTERS = 50_000  # Of one notebook's answers.
 
 _BUILTINS = frozenset(vars(builtins)) - {"_"}
@@ -44,38 +42,11 @@ def fingerprints(sources: Iterable[str]) -> set[int]:
 
 @lru_cache(maxsize=2048)
 def prints_of(source: str) -> frozenset[int]:
-    return frozenset().union(*(winnowed(tokens) for tokens, _ in statements(source)))
+    return frozenset(value for value, _ in statements(source))
 
 
-@lru_cache(maxsize=8192)
-def winnowed(tokens: Tokens) -> list[int]:
-    hashes = _hashes(tokens)
-    if len(hashes) <= _WINDOW:
-        return hashes
-    return _winnow()(np.array(hashes), _WINDOW, remove_duplicates=False)[0].tolist()
-
-
-@cache
-def _winnow() -> Callable[..., Any]:
-    """copydetect's __init__ imports pyplot. Under a second name, utils loads without it."""
-    spec = find_spec("copydetect")
-    assert spec
-    sys.modules["_copydetect"] = module_from_spec(spec)
-    return import_module("_copydetect.utils").winnow
-
-
-def every_run(sources: Iterable[str]) -> set[int]:
-    return {v for source in sources for tokens, _ in statements(source) for v in _hashes(tokens)}
-
-
-def _hashes(tokens: Tokens) -> list[int]:
-    """copydetect's own hashes differ from one process to the next, so they cannot be stored."""
-    starts = range(max(1, len(tokens) - _RUN + 1))
-    return [zlib.crc32(" ".join(tokens[i : i + _RUN]).encode()) for i in starts]
-
-
-def statements(source: str) -> Iterator[tuple[Tokens, range]]:
-    """Each statement's tokens and lines. No run spans two, so their order does not matter."""
+def statements(source: str) -> Iterator[tuple[int, range]]:
+    """Each statement's fingerprint and lines. A loop's or a branch's body is no part of it."""
     try:
         with warnings.catch_warnings(action="ignore"):
             pending = ast.parse(source).body
@@ -87,19 +58,25 @@ def statements(source: str) -> Iterator[tuple[Tokens, range]]:
             inner: list[ast.stmt] = []
             tokens = _tokens(statement, inner)
             end = inner[0].lineno if inner else (statement.end_lineno or 0) + 1
-            yield tokens, range(statement.lineno, max(end, statement.lineno + 1))
+            if len(tokens) >= _FEWEST_TOKENS:
+                lines = range(statement.lineno, max(end, statement.lineno + 1))
+                yield zlib.crc32(" ".join(tokens).encode()), lines
             pending += inner
 
 
 def _tokens(statement: ast.stmt, inner: list[ast.stmt]) -> Tokens:
     """Its syntax tree, without the names that a student chose. Nested statements go to `inner`."""
     tokens = []
+    names: dict[str, str] = {}  # Numbered as they come, so `a * a` is not `a * b`.
     stack: list[Any] = [statement]
     while stack:
         node = stack.pop()
         kind: Any = type(node)
         if kind is ast.Name:
-            tokens.append(node.id if node.id in _BUILTINS else "name")
+            is_own = node.id not in _BUILTINS
+            tokens.append(names.setdefault(node.id, f"#{len(names)}") if is_own else node.id)
+        elif kind is ast.Constant and type(node.value) is str:
+            tokens.append("text")
         elif kind is ast.Constant:
             # repr refuses an integer of thousands of digits.
             tokens.append(hex(node.value) if type(node.value) is int else ascii(node.value))

@@ -18,10 +18,10 @@ from autograder.notebooks.reading import read_cells
 from autograder.records import database
 from autograder.records.facts import Facts
 from autograder.records.verdicts import NotebookKey
-from autograder.reports.similarity.pairs import Pair, closest, side_by_side, weigh
-from autograder.reports.similarity.prints import answers, every_run, fingerprints
+from autograder.reports.similarity.pairs import Comparison, Pair, side_by_side
+from autograder.reports.similarity.prints import answers, fingerprints
 
-_FILE = "similarity-2.db"  # A change to the tokens or the thresholds needs a new number.
+_FILE = "similarity-3.db"  # A change to the tokens or the thresholds needs a new number.
 SHOWN = 20  # The pairs of an assignment that come with their code.
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS answers (
@@ -94,12 +94,12 @@ class Comparer:
 
         names = course.config.assignments[assignment].exercises
         prints = {student: array("I", stored("prints", student)) for student in contents}
-        given = every_run(cell.source for cell in starter if cell.kind == "code")
-        weights = weigh(prints.values(), given, obvious=every_run(answers(solution, names)))
-        pairs = closest(prints, weights)
+        given = fingerprints(cell.source for cell in starter if cell.kind == "code")
+        comparison = Comparison(prints, given, obvious=fingerprints(answers(solution, names)))
+        pairs = comparison.pairs(contents)
         for index, pair in enumerate(pairs[:SHOWN]):
             left, right = (json.loads(zlib.decompress(stored("sources", s))) for s in pair[:2])
-            shared = weights.keys() & prints[pair.first] & set(prints[pair.second])
+            shared = comparison.unusual(pair.first, pair.second)
             pairs[index] = pair._replace(code=side_by_side(left, right, shared))
         self._db.execute(
             "REPLACE INTO pairs VALUES (?, ?, ?)", [assignment, key, json.dumps(pairs)]
