@@ -1,0 +1,194 @@
+"""Each key is checked here by running the printed code again, without the viva's own tools."""
+
+import ast
+import re
+import sys
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+from autograder.grading import snapshot
+from autograder.notebooks.slicing import slice_notebook
+from autograder.runners.jobs import Plan, ProcessPool
+from autograder.viva.listing import Listing
+from autograder.viva.questions import Paper
+from autograder.viva.working import PROBE_FILE
+from autograder.worker.sandbox import best_available
+from samples import answering, code, lost_marks, solution
+
+GRU = '''
+def gru_cell_forward(x_t: np.ndarray, h_prev, parameters) -> np.ndarray:
+    """My own words."""
+    both = np.vstack([h_prev, x_t])  # The state goes on top.
+    keep = sigmoid(parameters["Wz"] @ both + parameters["bz"])
+    reset = sigmoid(parameters["Wr"] @ both + parameters["br"])
+
+    gated = np.vstack([reset * h_prev, x_t])
+    draft = np.tanh(parameters["Wh"] @ gated + parameters["bh"])
+    kept = keep * h_prev
+    größe = (1 - keep) * draft
+    return kept + größe
+'''
+WHILE = """
+def lstm_forward(x, a0, parameters):
+    a, c, t, states, caches = a0, np.zeros(a0.shape), 0, [], []
+    while t < x.shape[1]:
+        a, c, cache = lstm_cell_forward(x[:, [t]], a, c, parameters)
+        states.append(a)
+        caches.append(cache)
+        t += 1
+    return np.hstack(states), caches
+"""
+
+
+@pytest.fixture(scope="module")
+def paper(course):
+    files = snapshot.take(course, ["01_cells"]) | PROBE_FILE
+    plan = Plan(files, ("01_cells",), best_available(), module="autograder.viva.process")
+    everything = list(course.config.assignments["01_cells"].exercises)
+
+    def write(cells, passed=everything, seed="sample"):
+        is_done, text = pool.ask(("01_cells", cells, passed, seed))
+        assert is_done, text
+        return Paper.model_validate_json(text)
+
+    with closing(ProcessPool(plan)) as pool:
+        yield write
+
+
+@pytest.fixture(scope="module")
+def only_gru(course, paper):
+    cells = answering(course, gru_cell_forward=GRU)
+    return [paper(cells, ["sigmoid", "gru_cell_forward"], str(seed)) for seed in range(4)]
+
+
+def of_kind(papers, kind):
+    parts = [part for paper in papers for part in paper.parts]
+    found = [(part, q) for part in parts for q in part.questions if q.kind == kind]
+    assert found
+    return found
+
+
+def seen_at(part, question, arguments):
+    """Run the printed GRU, and take the value that the question names."""
+    names = {"np": np, "sigmoid": lambda x: 1 / (1 + np.exp(-x))}
+    exec(compile("\n".join(part.code), "<page>", "exec"), names)
+    seen = {}
+
+    def watch(frame, event, result):
+        if event == "return" and frame.f_code.co_filename == "<page>":
+            seen.update(frame.f_locals, result=result)
+
+    sys.setprofile(watch)
+    names["gru_cell_forward"](*arguments)
+    sys.setprofile(None)
+    asked = re.findall("`(.*?)`", question.ask)[1:] or ["result"]
+    return eval(asked[0], names, seen)
+
+
+def test_a_whole_notebook_gets_one_question_of_each_kind(course, paper):
+    found = paper(solution(course))
+    assert sorted(q.kind for q in found.questions) == ["change", "move", "shape", "value"]
+    assert paper(solution(course)) == found != paper(solution(course), seed="another")
+
+
+def test_one_working_answer_is_enough_for_a_page(only_gru):
+    assert all(len(paper.questions) in (3, 4) for paper in only_gru)
+    assert len({paper.model_dump_json() for paper in only_gru}) == len(only_gru)
+
+
+def test_the_changed_line_is_the_only_difference_and_fails_a_claim(course, grade, only_gru):
+    original = [line.split("  #")[0] for line in GRU.split("\n")[3:] if line]
+    for part, question in of_kind(only_gru, "change"):
+        differing = [n for n, line in enumerate(part.code[1:], 2) if line != original[n - 2]]
+        assert differing == [int(re.match(r"Line (\d+)", question.key)[1])]
+        assert differing[0] not in part.marked
+        cells = answering(course, gru_cell_forward="\n".join(part.code))
+        verdict = grade(cells, "01_cells", ["gru_cell_forward"], "hidden", False)
+        assert lost_marks(verdict) == {"gru_cell_forward": "failed"}
+
+
+def test_a_slip_that_another_line_could_make_up_for_is_not_planted(course, paper):
+    """Every value here is used once, so a wrong sign or factor could be undone a line away."""
+    source = """
+def lstm_param_count(n, m):
+    inputs = n * m
+    states = n * n
+    layer = inputs + states
+    with_bias = layer + n
+    return 4 * with_bias
+"""
+    cells = answering(course, lstm_param_count=source)
+    papers = [paper(cells, ["lstm_param_count"], str(seed)) for seed in range(8)]
+    printed = {part.code[part.changed - 1].strip() for part, _ in of_kind(papers, "change")}
+    assert printed.isdisjoint(["layer = inputs - states", "layer = inputs", "layer = states"])
+
+
+def test_a_shape_is_what_the_printed_code_gives(only_gru):
+    for part, question in of_kind(only_gru, "shape"):
+        x, h, weights, biases = map(ast.literal_eval, re.findall(r"\(.*?\)", str(question.given)))
+        parameters = {f"W{g}": np.ones(weights) for g in "zrh"}
+        parameters |= {f"b{g}": np.ones(biases) for g in "zrh"}
+        assert (
+            str(seen_at(part, question, (np.ones(x), np.ones(h), parameters)).shape) == question.key
+        )
+
+
+def test_a_value_is_what_the_printed_code_gives_and_is_round(only_gru):
+    for part, question in of_kind(only_gru, "value"):
+        x, h = (np.array(ast.literal_eval(re.search(r"\[.*\]", g)[0])) for g in question.given[:2])
+        parameters = {f"W{g}": np.zeros((len(h), len(h) + len(x))) for g in "zrh"}
+        parameters |= {f"b{g}": np.zeros((len(h), 1)) for g in "zrh"}
+        for entry, keys in re.findall(r"(-?50) in ((?:`\w+`(?: and )?)+)", question.given[2]):
+            for key in re.findall(r"`(\w+)`", keys):
+                parameters[key] += int(entry)
+        key = np.array(ast.literal_eval(question.key.strip("`")))
+        assert np.allclose(seen_at(part, question, (x, h, parameters)), key)
+        assert key.size <= 8
+        assert (key * 40 % 1 == 0).all()
+
+
+def test_a_loop_that_an_edit_makes_endless_stops_nothing(course, paper):
+    passed = ["sigmoid", "lstm_cell_forward", "initial_states", "lstm_forward"]
+    found = paper(answering(course, lstm_forward=WHILE), passed)
+    ((part, question),) = of_kind([found], "move")
+    assert part.exercise == "lstm_forward"
+    assert "runs, but" in question.key
+
+
+def test_an_answer_that_rests_on_a_wrong_one_is_asked_about(course, paper):
+    cells = answering(course, sigmoid="def sigmoid(x):\n    return x", gru_cell_forward=GRU)
+    found = paper(cells, ["gru_cell_forward"])
+    assert {part.exercise for part in found.parts} == {"gru_cell_forward"}
+    assert "logaddexp" not in found.model_dump_json()
+
+
+def test_code_that_does_not_pass_is_never_printed(course, paper):
+    wrong = answering(course, gru_cell_forward=GRU.replace("1 - keep", "keep"))
+    assert paper(wrong, ["gru_cell_forward"]).parts == []
+
+
+def test_a_listing_has_helpers_and_no_prose():
+    source = '''
+SCALE = 2  # Secret.
+def unused(): pass
+def helper(
+    x: int,  # Secret.
+    y: str = "# kept",
+) -> int:
+    """Secret.
+
+    Secret."""
+    return SCALE * other(x)
+def answer(x): return helper(x)
+def other(x):
+    return x
+'''
+    program = slice_notebook([code(source)], ["answer", "other"])
+    assert Listing.of(program, ["answer"], ["answer", "other"], ()).texts == [
+        "SCALE = 2",
+        "def helper(x, y='# kept'):",
+        "    return SCALE * other(x)",
+        "def answer(x): return helper(x)",
+    ]
