@@ -5,6 +5,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from difflib import get_close_matches
 from random import Random
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ _MOST_TRIED = 40  # Slips, for one answer.
 _MOST_PROOFS = 4
 _MOST_WORK = 2_000_000  # Lines and calls that ruling out the other lines may take: a few seconds.
 _LONGEST_EXAMPLE = 200  # Characters.
+_ALIKE = 0.85
 _TWIN_WEIGHT = 0.02
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth"]
 _UNSET = ("NameError", "UnboundLocalError")
@@ -104,11 +106,16 @@ def _difference(answer: WorkingAnswer, case: int, got: Outcome) -> str:
         return difference(right, got.value, names)
     if variables := answer.variables:
         return difference(right, got.value, [f"`{name}`" for name in variables])
-    return "it gives wrong results"
+    return "its results are wrong"
 
 
 def _outline(line: str) -> str:
     return re.sub(r"[\w.]+", "_", line.strip())
+
+
+def gives_away(shown: Collection[str], line: str) -> bool:
+    """Whether one of the shown lines is so like this one that a change to it would stand out."""
+    return bool(get_close_matches(line.strip(), [text.strip() for text in shown], 1, _ALIKE))
 
 
 def _in_turn(
@@ -141,7 +148,7 @@ def plant(
     lines = len({slip.line for slip in slips})
     if lines < _FEWEST_LINES:
         return None
-    slips = [slip for slip in slips if listing.texts[slip.line - 1].strip() not in shown]
+    slips = [slip for slip in slips if not gives_away(shown, listing.texts[slip.line - 1])]
     proofs = 0
     slips = _in_turn(slips, listing, elsewhere, chance)[:_MOST_TRIED]
     for slip, effect in _with_effects(answer, slips):

@@ -19,7 +19,7 @@ _LARGE = 50.0  # It saturates a sigmoid or a tanh, and is still a number to hold
 def holds_only_numbers(arguments: Any) -> bool:
     """Whether a draw replaces all of it, and so shows nothing of a hidden case."""
     return all(
-        isinstance(value, np.ndarray) or (type(value) is int and len(address) == 2)
+        isinstance(value, np.ndarray | bool) or (type(value) is int and len(address) == 2)
         for address, value in leaves(arguments)
     )
 

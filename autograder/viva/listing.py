@@ -5,6 +5,7 @@ Those could hold the answer to a question, or text that was copied from the solu
 
 import ast
 import io
+import re
 import tokenize
 import warnings
 from collections.abc import Collection, Iterator
@@ -13,6 +14,8 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 from autograder.notebooks.slicing import STARTER, Program
+
+_BRANCHES = re.compile(r"(if|for|while|try|with)\b")
 
 
 class Line(NamedTuple):
@@ -59,6 +62,12 @@ class Listing:
     def has_loop(self) -> bool:
         return any(isinstance(node, ast.For | ast.While) for node in ast.walk(self.tree))
 
+    @property
+    def computes(self) -> bool:
+        """False for a quiz's letters, and for numbers that were worked out by hand."""
+        working = (ast.Call, ast.BinOp, ast.Compare, ast.AugAssign, ast.Subscript, ast.For)
+        return any(isinstance(node, working) for node in ast.walk(self.tree))
+
     def with_line(self, number: int, text: str) -> Self:
         lines = list(self.lines)
         lines[number - 1] = lines[number - 1]._replace(text=text)
@@ -86,25 +95,44 @@ def parse(source: str) -> ast.Module:
 def _needed(
     program: Program, names: Collection[str], others: Collection[str], given: Collection[str]
 ) -> list[int]:
-    """Walk up the notebook, and take each statement that sets a name which is still wanted."""
-    own = {
-        position: step.statement
-        for position, step in enumerate(program.steps)
-        if step.cell != STARTER and not (step.statement.is_import or step.statement.is_stub)
-    }
+    """The statements to print. A value that given code helps to make is only an input."""
+    steps, end = program.steps, len(program.steps)
     chosen: set[int] = set()
-    seen, pending = set(others) - set(names), set(names)
+    pending = [(name, end) for name in names]
     while pending:
-        seen |= pending
-        for name in pending:
-            setters = [k for k, s in own.items() if name in s.writes | s.calls_mutator_on]
-            if setters and own[setters[-1]].is_definition:
-                setters = setters[-1:]
-            # A method of a library, as in np.add(...), changes nothing.
-            if any(name in own[k].binds for k in setters):
-                chosen.update(k for k in setters if own[k].source not in given)
-        pending = {name for k in chosen for name in own[k].reads} - seen
+        name, before = pending.pop()
+        setters = _setters(program, name, before)
+        own = [
+            k
+            for k in setters
+            if steps[k].cell != STARTER and steps[k].statement.source not in given
+        ]
+        if not setters or steps[setters[0]].statement.is_import:
+            continue
+        if name in others and name not in names and steps[setters[0]].statement.is_definition:
+            continue
+        if own != setters:
+            continue
+        for position in set(own) - chosen:
+            chosen.add(position)
+            statement = steps[position].statement
+            pending += ((n, end if statement.is_definition else position) for n in statement.reads)
     return sorted(chosen)
+
+
+def _setters(program: Program, name: str, before: int) -> list[int]:
+    """The statements that make a name's value, from the last that gives it a wholly new one."""
+    found: list[int] = []
+    for position in reversed(range(before)):
+        statement = program.steps[position].statement
+        # A method, as in model.fit(x, y), may change its object.
+        is_setter = name in statement.writes or statement.source.startswith(f"{name}.")
+        if statement.source and is_setter:
+            found.insert(0, position)
+            is_new = name in statement.binds and name not in statement.reads
+            if statement.is_definition or (is_new and not _BRANCHES.match(statement.source)):
+                break
+    return found
 
 
 def _bare_lines(source: str) -> Iterator[str]:

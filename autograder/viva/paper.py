@@ -8,7 +8,7 @@ from typing import Any
 
 from autograder.core.submission import Cell
 from autograder.grading.assignment import AssignmentGrader
-from autograder.notebooks.slicing import slice_notebook
+from autograder.notebooks.ordered import answers_of, program_for
 from autograder.viva import changes, tracing
 from autograder.viva.changes import Planted
 from autograder.viva.listing import Listing
@@ -47,15 +47,16 @@ def write_paper(
 def _answers(
     grader: AssignmentGrader, cells: Sequence[Cell], passed: Collection[str]
 ) -> Iterator[WorkingAnswer]:
-    spec = grader.spec
-    program = slice_notebook(cells, spec.exercises, grader.starter)
-    for name, exercise in spec.exercises.items():
-        if name in passed and exercise.mend:  # The others are quizzes, or take minutes to run.
-            with suppress(SyntaxError, tokenize.TokenError, RecursionError):
-                listing = Listing.of(program, [name], spec.exercises, grader.given)
-                if listing.tree.body and _rows(listing) <= _MOST_ROWS:
-                    wrong = (spec.prerequisites(name) & program.attempted) - set(passed)
-                    yield WorkingAnswer(grader, program, name, [name], listing, sorted(wrong))
+    spec, program = grader.spec, None
+    for name in (name for name in spec.exercises if name in passed):
+        if spec.in_order or not program:
+            program = program_for(grader.course, grader.assignment, cells, grader.starter, name)
+        names = answers_of(spec, name) or {n for _, s in program.question for n in s.binds}
+        with suppress(SyntaxError, tokenize.TokenError, RecursionError):
+            listing = Listing.of(program, names, spec.exercises, grader.given)
+            if listing.computes and _rows(listing) <= _MOST_ROWS:
+                wrong = (spec.prerequisites(name) & program.attempted) - set(passed)
+                yield WorkingAnswer(grader, program, name, names, listing, sorted(wrong))
 
 
 def _rows(listing: Listing) -> int:
@@ -89,9 +90,9 @@ class _Page:
     def _usable(self, answers: list[WorkingAnswer]) -> Iterator[WorkingAnswer]:
         """Those that fit on the page, and do not show a changed line as it was."""
         room = _MOST_ROWS - sum(_rows(answer.listing) for answer in self._asked)
-        hidden = {a.listing.texts[p.line - 1].strip() for a, p in self._planted.items()}
+        hidden = [a.listing.texts[p.line - 1] for a, p in self._planted.items()]
         for answer in list(answers):
-            reveals = hidden & set(map(str.strip, answer.listing.texts))
+            reveals = any(changes.gives_away(answer.listing.texts, line) for line in hidden)
             if answer in self._asked or (_rows(answer.listing) <= room and not reveals):
                 yield answer
 

@@ -11,12 +11,14 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache, partial, wraps
-from importlib import import_module
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from autograder.worker import learners
+from autograder.worker.messages import Call
+from autograder.worker.runner import invoke
 from autograder.worker.wire import decode_trusted, encode, encode_whole
 
 RECORD = "_viva_record"  # What a traced listing calls with each value.
@@ -27,12 +29,13 @@ _MOST_LINES = 20_000  # That one case may run. It is a count, so that no page de
 _MOST_RECORDS = 400
 
 Names = dict[str, Any]
+Asked = tuple[str, bytes, tuple[str, str] | None]  # The fields of a Call.
 
 
 class Setup(NamedTuple):
     source: str  # The listing as the student wrote it.
     answers: tuple[str, ...]  # Its graded names.
-    calls: tuple[tuple[str, bytes, tuple[str, str] | None], ...]  # What the claims asked.
+    calls: tuple[Asked, ...]  # What the claims asked.
 
 
 class _Case(NamedTuple):
@@ -69,12 +72,8 @@ def _set_before_use(source: str) -> set[str]:
     return {name for name, use in first.items() if use == "STORE_NAME"}
 
 
-def _invoke(call: tuple[str, bytes, tuple[str, str] | None], names: Names) -> Any:
-    function, arguments, probe = call
-    args, kwargs = decode_trusted(arguments)
-    if probe:
-        return getattr(import_module(probe[0]), probe[1])(names[function], *args, **kwargs)
-    return names[function](*args, **kwargs)
+def _invoke(call: Asked, names: Names) -> Any:
+    return invoke(names, Call(*call), *decode_trusted(call[1]))
 
 
 def _apply(function: str, arguments: Any, names: Names) -> Any:
@@ -86,7 +85,10 @@ def _apply(function: str, arguments: Any, names: Names) -> Any:
 def _cases(setup: Setup) -> list[_Case]:
     names = _defined(setup.source, setup)
     if variables := [name for name in setup.answers if not callable(names[name])]:
-        return [_Case(lambda names: tuple(names[name] for name in variables))]
+        case = _Case(lambda names: tuple(names[name] for name in variables))
+        # Run apart from the notebook, the statements must still give what they gave in it.
+        real = decode_trusted(encode(case.run(vars(sys.modules["__main__"]))))
+        return [case] if _alike(_outcome(setup.source, setup, case)[1], real) else []
     found: list[_Case] = []
     depth = number = 0
 
@@ -137,7 +139,8 @@ def _counted(work: list[int]) -> Iterator[None]:
     np.random.seed(0)
     sys.settrace(on_call)
     try:
-        yield
+        with learners.seeded():
+            yield
     finally:
         sys.settrace(None)
 
@@ -212,6 +215,6 @@ def trace(
 
     with suppress(Exception, _Endless), _counted([0, 0]):
         names = _defined(source, Setup(*setup), {RECORD: record})
-        _apply(function, decode_trusted(arguments), names)
+        _apply(function, learners.with_tensors(decode_trusted(arguments)), names)
         return records
     return []

@@ -27,7 +27,7 @@ _LARGEST = 100
 _FRACTION = 8  # Every number on the way is a whole number of eighths, or of tenths.
 _TIMES = {1: "first", 2: "second"}
 _GUESSES = {0, 0.5, 1, -1}
-_UNKNOWABLE = re.compile(r"random|empty|\bset\(|\bhash\(|\bid\(")
+_UNKNOWABLE = re.compile(r"random|empty|linalg|fft|\bset\(|\bhash\(|\bid\(")
 
 Records = list[tuple[int, Any]]
 

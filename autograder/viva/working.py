@@ -96,7 +96,7 @@ class WorkingAnswer:
     @cached_property
     def works(self) -> bool:
         """Whether the code, exactly as it is printed, passes every claim."""
-        return bool(self._control.findings) and not self._control.failures
+        return not self._control.failures and bool(self._calls and self.cases)
 
     @cached_property
     def _calls(self) -> list[tuple[Call, bool]]:

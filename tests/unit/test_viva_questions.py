@@ -110,19 +110,17 @@ def test_the_changed_line_is_the_only_difference_and_fails_a_claim(course, grade
 
 
 def test_a_slip_that_another_line_could_make_up_for_is_not_planted(course, paper):
-    """Every value here is used once, so a wrong sign or factor could be undone a line away."""
+    """A `-` in the last line could as well be mended by a `-` in the line above."""
     source = """
 def lstm_param_count(n, m):
-    inputs = n * m
-    states = n * n
-    layer = inputs + states
-    with_bias = layer + n
-    return 4 * with_bias
+    weights = 4 * n * (n + m)
+    biases = 4 * n
+    return weights + biases
 """
     cells = answering(course, lstm_param_count=source)
-    papers = [paper(cells, ["lstm_param_count"], str(seed)) for seed in range(8)]
+    papers = [paper(cells, ["lstm_param_count"], str(seed)) for seed in range(12)]
     printed = {part.code[part.changed - 1].strip() for part, _ in of_kind(papers, "change")}
-    assert printed.isdisjoint(["layer = inputs - states", "layer = inputs", "layer = states"])
+    assert "return weights - biases" not in printed
 
 
 def test_a_shape_is_what_the_printed_code_gives(only_gru):
