@@ -4,6 +4,8 @@ import ast
 import re
 import sys
 from contextlib import closing
+from dataclasses import astuple
+from random import Random
 
 import numpy as np
 import pytest
@@ -11,9 +13,11 @@ import pytest
 from autograder.grading import snapshot
 from autograder.notebooks.slicing import slice_notebook
 from autograder.runners.jobs import Plan, ProcessPool
-from autograder.viva.listing import Listing
+from autograder.viva import changes
+from autograder.viva.listing import Line, Listing
 from autograder.viva.questions import Paper
-from autograder.viva.working import PROBE_FILE
+from autograder.viva.working import PROBE_FILE, WorkingAnswer
+from autograder.worker.messages import Call
 from autograder.worker.sandbox import best_available
 from samples import answering, code, lost_marks, solution
 
@@ -109,18 +113,42 @@ def test_the_changed_line_is_the_only_difference_and_fails_a_claim(course, grade
         assert lost_marks(verdict) == {"gru_cell_forward": "failed"}
 
 
-def test_a_slip_that_another_line_could_make_up_for_is_not_planted(course, paper):
+class Here(WorkingAnswer):
+    """A function `f` that runs in this process, under a claim that any other result fails."""
+
+    def __init__(self, source, *cases):
+        self.names = ("f",)
+        self.listing = Listing(tuple(Line(0, text) for text in source.strip().split("\n")))
+        self._calls = [(Call.of("f", *arguments), True) for arguments in cases]
+
+    def _ask(self, function, *arguments):
+        calls = tuple(astuple(call) for call, _ in self._calls)
+        return function(None, (self.listing.source, self.names, calls), *arguments)
+
+    def failed_claim(self, version):
+        return "It is right."
+
+
+def test_a_slip_that_another_line_could_make_up_for_is_not_planted(monkeypatch):
     """A `-` in the last line could as well be mended by a `-` in the line above."""
-    source = """
-def lstm_param_count(n, m):
-    weights = 4 * n * (n + m)
-    biases = 4 * n
-    return weights + biases
-"""
-    cells = answering(course, lstm_param_count=source)
-    papers = [paper(cells, ["lstm_param_count"], str(seed)) for seed in range(12)]
-    printed = {part.code[part.changed - 1].strip() for part, _ in of_kind(papers, "change")}
-    assert "return weights - biases" not in printed
+    source = "def f(n, m):\n    weights = n * m\n    biases = 4 * n\n    return weights + biases"
+    answer = Here(source, (3, 7), (5, 11))
+
+    def last_lines():
+        planted = (changes.plant(answer, Random(seed), (), ()) for seed in range(40))
+        return {found.listing.texts[-1].strip() for found in planted if found}
+
+    assert "return weights - biases" not in last_lines()
+    monkeypatch.setattr(answer, "any_mends", lambda *_: False)
+    assert "return weights - biases" in last_lines()
+
+
+def test_a_move_is_keyed_with_the_line_numbers_of_the_page():
+    answer = Here("def f(n):\n    a = n + 1\n    b = a * 2\n    return b - n", (3,))
+    found = {(q := changes.moved(answer, Random(seed))).topic: q.key for seed in range(20)}
+    error = "The code stops with an UnboundLocalError, at line 3."
+    assert found["if line 2 is moved to just below line 3"] == f"Line 3 then runs first. {error}"
+    assert found["if line 2 is removed"] == "The code stops with a NameError, at line 3."
 
 
 def test_a_shape_is_what_the_printed_code_gives(only_gru):
