@@ -12,6 +12,7 @@ from autograder.core.spreadsheet import csv_bytes
 from autograder.core.tables import read_table
 from autograder.records import database, extensions, students, term
 from autograder.reports import batch, terminal
+from autograder.reports.similarity import earlier
 
 
 @click.command("forget")
@@ -35,6 +36,7 @@ def command(student: str, out: Path, yes: bool, course: Course) -> None:
         # Files go first: while the student is in the store, the same command finishes the rest.
         _erase_files(out, {student, *known.ids})
         store.db.execute("PRAGMA secure_delete = ON")
+        earlier.forget(out, {student, *known.ids})
         with opened.changing() as facts:
             lines = [
                 row for row in store.extensions if facts.directory.fitting(row.student) == {student}

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import click
 
-from autograder.commands import FOLDER, course_option, course_was_named, jobs_option
+from autograder.commands import FOLDER, course_option, jobs_option
+from autograder.commands._out import course_of
 from autograder.core.course import Course
-from autograder.records import origin
 from autograder.records.verdicts import RunOptions
 from autograder.reports import terminal
 from autograder.viva import pages
@@ -25,8 +25,7 @@ def command(out: Path, assignment: str, jobs: int | None, no_sandbox: bool, cour
 
     The questions take five minutes, without a computer. Running the code proved every answer.
     """
-    if not course_was_named():
-        course = origin.course_of(out, course)
+    course = course_of(out, course)
     course.select([assignment])
     with terminal.progress_bar() as progress:
         options = RunOptions(Sandbox.NONE if no_sandbox else None, jobs=jobs, progress=progress)

@@ -19,6 +19,7 @@ from autograder.records.standing import standing
 from autograder.records.term import Term
 from autograder.records.verdicts import Grading, RunOptions
 from autograder.reports import feedback, gradesheet, overview, same_words, similarity
+from autograder.reports.similarity import earlier
 from autograder.runners.jobs import secrets_of
 
 _DEFAULT = RunOptions()
@@ -110,7 +111,7 @@ def publish(
         facts = opened.facts()
         facts.keep_work(hand_ins)
         results = [standing(facts, known) for known in sorted(s.student for s in store.students)]
-        pairs = {} if dry_run else comparer.of_class(facts, results)
+        pairs = {} if dry_run else comparer.of_class(facts, results, earlier.kept(opened.out))
     with store.transaction():
         changes = [change for result in results for change in history.record(store, result)]
     done = Batch(course, results, changes, grading.ran, grading.frozen, grading.faults)

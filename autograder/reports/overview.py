@@ -105,8 +105,7 @@ def _held(results: Sequence[StudentResult]) -> dict[Kind, list[Concern]]:
     for result in results:
         for assignment, outcome in result.assignments.items():
             for hold in outcome.holds:
-                why = "Marks are still to be entered." if hold.kind is Kind.UNMARKED else hold.why
-                lines[hold.kind].append((f"{assignment}: {why} {hold.remedy}", result))
+                lines[hold.kind].append((f"{assignment}: {hold.why} {hold.remedy}", result))
     return {kind: _grouped(found) for kind, found in lines.items() if found}
 
 

@@ -150,7 +150,7 @@ def test_a_late_download_is_compared_with_earlier_ones(find):
 def test_a_regrade_reads_no_code(find, monkeypatch):
     notebooks = {"a": ORIGINAL, "b": DISGUISED}
     first = find(notebooks)
-    monkeypatch.setattr(prints, "slice_notebook", None)
+    monkeypatch.setattr(prints, "graded_code", None)
     assert find(notebooks) == first != []
 
 

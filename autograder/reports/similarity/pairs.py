@@ -60,12 +60,17 @@ class Comparison:
         return self._prints[first] & self._prints[second] & self._unusual
 
     def pairs(self, students: Collection[str]) -> list[Pair]:
-        """Each of these students' best match, if it is close. n copies make fewer than n pairs."""
+        """Each of these students' best match among them, and among the rest, if it is close.
+
+        So n copies make fewer than n pairs.
+        """
         found = {}
         for student in students:
-            matches = filter(None, (self._pair(student, o) for o in self._candidates(student)))
-            if best := min(matches, key=_rank, default=None):
-                found[best[:2]] = best
+            others = list(self._candidates(student))
+            for among in (True, False):
+                pairs = (self._pair(student, o) for o in others if (o in students) == among)
+                if best := min(filter(None, pairs), key=_rank, default=None):
+                    found[best[:2]] = best
         return sorted(found.values(), key=_rank)
 
     def _candidates(self, student: str) -> Iterator[str]:

@@ -8,12 +8,14 @@ import ast
 import builtins
 import warnings
 import zlib
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import groupby
 from typing import Any
 
+from autograder.core.config import Assignment
 from autograder.core.submission import Cell
-from autograder.notebooks.slicing import Need, slice_notebook
+from autograder.notebooks.ordered import graded_code
 
 # Fingerprints are stored: a change to them needs a new number in stored.py.
 _FEWEST_TOKENS = 4  # `return x` and `n = 0` say nothing of who wrote them.
@@ -25,15 +27,16 @@ _UNTELLING = {"ctx", "annotation", "returns", "type_comment"}
 Tokens = tuple[str, ...]
 
 
-def answers(cells: Sequence[Cell], names: Collection[str]) -> list[str]:
-    """The statements that grading runs for these exercises, without the imports."""
+def answers(spec: Assignment, cells: Sequence[Cell]) -> list[str]:
+    """The code that grading runs: each definition, and each run of other statements."""
     room = _MOST_CHARACTERS
     sources = []
-    for _, statement, need in slice_notebook(cells, names).steps:
-        if need is Need.NEEDED and not statement.is_stub and len(statement.source) <= room:
-            room -= len(statement.source)
-            sources.append(statement.source)
-    return sources
+    for source in graded_code(spec, cells):
+        if len(source) <= room:
+            room -= len(source)
+            sources.append(source)
+    runs = groupby(sources, lambda source: source.startswith(("def ", "class ", "@")))
+    return [text for apart, run in runs for text in (run if apart else ["\n".join(run)])]
 
 
 def fingerprints(sources: Iterable[str]) -> set[int]:

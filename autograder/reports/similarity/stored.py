@@ -4,7 +4,7 @@ import json
 import sqlite3
 import zlib
 from array import array
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from autograder.notebooks.reading import read_cells
 from autograder.records import database
 from autograder.records.facts import Facts
 from autograder.records.verdicts import NotebookKey
+from autograder.reports.similarity.earlier import Answers, cells_of
 from autograder.reports.similarity.pairs import Comparison, Pair, side_by_side
 from autograder.reports.similarity.prints import answers, fingerprints
 
@@ -50,34 +51,42 @@ class Comparer:
     def add(self, notebook: NotebookKey, cells: Sequence[Cell]) -> None:
         """Store a notebook's fingerprints, unless they are there."""
         if notebook not in self._known:
-            sources = answers(cells, self._course.config.assignments[notebook[0]].exercises)
-            prints = array("I", fingerprints(sources)).tobytes()
-            row = *notebook, prints, zlib.compress(json.dumps(sources).encode(), 1)
-            self._db.execute("INSERT INTO answers VALUES (?, ?, ?, ?)", row)
-            self._known.add(notebook)
+            self._keep(notebook, answers(self._course.config.assignments[notebook[0]], cells))
 
-    def of_class(self, facts: Facts, results: Sequence[StudentResult]) -> dict[str, list[Pair]]:
+    def _keep(self, notebook: NotebookKey, sources: Sequence[str]) -> None:
+        prints = array("I", fingerprints(sources)).tobytes()
+        row = *notebook, prints, zlib.compress(json.dumps(sources).encode(), 1)
+        self._db.execute("INSERT INTO answers VALUES (?, ?, ?, ?)", row)
+        self._known.add(notebook)
+
+    def of_class(
+        self, facts: Facts, results: Sequence[StudentResult], earlier: Answers
+    ) -> dict[str, list[Pair]]:
         """By assignment, the closest first. One member stands for a whole group."""
         found = {}
         for assignment in self._course.config.assignments:
-            contents = {}
+            contents, old = {}, {}
             outcomes = ((r.student, r.assignments[assignment]) for r in results)
             by_row = {o.hand_in: (s, o.code_digest) for s, o in outcomes if o.code_digest}
             for row, (student, content) in by_row.items():
                 contents[student] = content
                 if (assignment, content) not in self._known:
-                    # If its cells were never stored, there are only the answers that markers read.
-                    work = facts.work(facts.store.hand_ins[row])
-                    kept = [
-                        Cell("code", text) for text in (*work.answers.values(), work.other_code)
-                    ]
-                    self.add((assignment, content), facts.store.cells(content) or kept)
-            if len(contents) > 1:
-                found[assignment] = self.pairs(assignment, contents)
+                    self.add((assignment, content), cells_of(facts, facts.store.hand_ins[row]))
+            for student, sources in earlier.get(assignment, {}).items() if contents else ():
+                old[student] = digest(sources)
+                if (assignment, old[student]) not in self._known:
+                    self._keep((assignment, old[student]), sources)
+            if len(contents) + len(old) > 1:
+                found[assignment] = self.pairs(assignment, contents | old, old)
         return found
 
-    def pairs(self, assignment: str, contents: Mapping[str, str]) -> list[Pair]:
-        """`contents` names each student's notebook, which has been added."""
+    def pairs(
+        self, assignment: str, contents: Mapping[str, str], earlier: Collection[str] = ()
+    ) -> list[Pair]:
+        """`contents` names each student's notebook, which has been added.
+
+        Two of the `earlier` students are never a pair.
+        """
         course = self._course
         starter, solution = (
             read_cells(path.read_bytes(), path.name) if path.is_file() else ()
@@ -92,11 +101,12 @@ class Comparer:
             query = f"SELECT {column} FROM answers WHERE assignment = ? AND content = ?"
             return self._db.execute(query, [assignment, contents[student]]).fetchone()[0]
 
-        names = course.config.assignments[assignment].exercises
+        spec = course.config.assignments[assignment]
         prints = {student: array("I", stored("prints", student)) for student in contents}
         given = fingerprints(cell.source for cell in starter if cell.kind == "code")
-        comparison = Comparison(prints, given, obvious=fingerprints(answers(solution, names)))
-        pairs = comparison.pairs(contents)
+        given |= fingerprints(answers(spec, starter))  # Those in cells with magics too.
+        comparison = Comparison(prints, given, obvious=fingerprints(answers(spec, solution)))
+        pairs = comparison.pairs(contents.keys() - set(earlier))
         for index, pair in enumerate(pairs[:SHOWN]):
             left, right = (json.loads(zlib.decompress(stored("sources", s))) for s in pair[:2])
             shared = comparison.unusual(pair.first, pair.second)
