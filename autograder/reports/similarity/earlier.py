@@ -1,12 +1,16 @@
 """Earlier years' answers, kept in --out/earlier so that every later report compares with them."""
 
 import json
+import shutil
+import tempfile
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from autograder.core.course import Course
 from autograder.core.errors import UserError
 from autograder.core.files import write_whole
 from autograder.core.submission import Cell
@@ -17,6 +21,7 @@ from autograder.records.term import Term
 from autograder.reports.similarity.prints import answers
 
 FOLDER = "earlier"
+_RECORDS = ("*.db*", ".autograder/store.db*", "results/*.json")  # In a folder of any release.
 
 Answers = dict[str, dict[str, list[str]]]  # By assignment, then by student: their statements.
 _ANSWERS = TypeAdapter(Answers)
@@ -30,10 +35,24 @@ def cells_of(facts: Facts, hand_in: HandIn) -> Sequence[Cell]:
     return [Cell("code", text) for text in (*work.answers.values(), work.other_code)]
 
 
+@contextmanager
+def _opened_apart(course: Course, other: Path) -> Iterator[Term]:
+    """SQLite may write beside a file that it only reads, so even that is done on a copy."""
+    with tempfile.TemporaryDirectory() as folder:
+        for path in (path for pattern in _RECORDS for path in other.glob(pattern)):
+            (copy := folder / path.relative_to(other)).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, copy)
+        try:
+            with term.on_a_copy(course, Path(folder)) as old:
+                yield old
+        except UserError as error:
+            raise UserError(str(error).replace(folder, str(other))) from None
+
+
 def take(opened: Term, other: Path) -> tuple[Path, Answers]:
     """Copy the answers that counted in another --out, which is only read, and say where to."""
     found: Answers = defaultdict(dict)
-    with term.on_a_copy(opened.course, other) as old:
+    with _opened_apart(opened.course, other) as old:
         facts = old.facts()
         for assignment, spec in opened.course.config.assignments.items():
             for hand_in in (hand_in for hand_in in facts.counted(assignment) if hand_in.content):
