@@ -203,7 +203,10 @@ def moved(answer: WorkingAnswer, chance: Random, planted: Planted | None = None)
             both = twin and effect.error and _effect(answer, twin.listing) == effect
             if planted.line in move.lines or not both:
                 continue
-        if effect.error in _UNSET or "`None`" in effect.words:
+        drops_return = (
+            answer.listing.texts[move.lines[0] - 1].split()[0] == "return" and not move.why
+        )
+        if effect.error in _UNSET or drops_return or "`None`" in effect.words:
             worth = Worth.EASY
         else:
             worth = Worth.GOOD if move.why and not effect.error else Worth.FAIR

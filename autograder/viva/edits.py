@@ -100,7 +100,7 @@ class _Editor:
             fair = not isinstance(node.value, ast.Tuple | ast.Name)
         elif isinstance(node, ast.Tuple | ast.List):
             fair = fair and len(node.elts) < 3
-        elif not isinstance(node, ast.Name):
+        elif not isinstance(node, ast.Name | ast.Constant):
             fair = True
         if isinstance(node, ast.expr | ast.stmt) and node.lineno == node.end_lineno:
             for start, end, new, rule in self._replacements(node):
@@ -108,7 +108,9 @@ class _Editor:
                 text = line[:start].decode() + new + line[end:].decode()
                 yield Edit(node.lineno, text, rule if fair else "")
         for child in ast.iter_child_nodes(node):
-            yield from self.within(child, fair)
+            # Nobody writes `0 - z`, so it would be found without thought.
+            is_term = isinstance(node, ast.BinOp) and isinstance(child, ast.Constant)
+            yield from self.within(child, fair and not is_term)
 
     def _replacements(self, node: ast.expr | ast.stmt) -> Iterator[tuple[int, int, str, str]]:
         """Each is a span of the line's bytes, its new text, and the rule."""
@@ -136,8 +138,10 @@ class _Editor:
                 yield from operators(left, right)
                 is_plain = not set("()") & set(between(left, right))
                 yield swap(left, right, "order" * (is_plain and isinstance(operator, _ORDERED)))
-                yield put(node, text(left), "dropped" * isinstance(operator, ast.Add | ast.Sub))
-                yield put(node, text(right))
+                is_sum = isinstance(operator, ast.Add | ast.Sub)
+                is_number = isinstance(left, ast.Constant)
+                yield put(node, text(left), "dropped" * (is_sum and not is_number))
+                yield put(node, text(right), "dropped" * (is_sum and is_number))
             case ast.AugAssign(left, _, right) | ast.Compare(left, _, [right]):
                 yield from operators(left, right)
             case ast.BoolOp(_, [left, right, *_]):

@@ -39,11 +39,11 @@ def draw_sizes(arguments: Any, chance: Random, tiny: bool) -> dict[int, int]:
     counts = [value for value in (*args, *kwargs.values()) if type(value) is int]
     old = sorted(size for size in {*_sizes(arguments), *counts} if size > 1)
     sums = {a + b: (a, b) for a, b in combinations_with_replacement([1, *old], 2)}
-    if chance.random() < 0.3:  # A sum may be a coincidence that keeps the sizes from shrinking.
-        sums = {}
+    # A sum may be a coincidence, which would keep the sizes from varying.
+    sums = {size: parts for size, parts in sums.items() if chance.random() < 0.65}
     free = [size for size in old if size not in sums or size == 2]
     if tiny:
-        drawn = chance.choices(range(1, chance.choice([3, 4, 7, 10])), k=len(free))
+        drawn = chance.choices(range(1, chance.choice([3, 3, 4, 7])), k=len(free))
     else:
         drawn = chance.sample(range(2, max(10, 2 + len(free))), len(free))
         if free and max(free) >= 12:  # A long sequence, which the other sizes may have to fit into.

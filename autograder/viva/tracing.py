@@ -18,11 +18,11 @@ from autograder.viva.questions import Question, Worth
 from autograder.viva.wording import literal, with_shapes, with_values
 from autograder.viva.working import WorkingAnswer
 
-_DRAWS = 20  # Of inputs, for one question.
+_DRAWS = 24  # Of inputs, for one question.
 _LONGEST_INPUT, _LONGEST_PART = 260, 36  # Characters.
 # What can be worked out in the head:
 _MOST_STEPS = 70  # Values of expressions, up to the marked line.
-_MOST_ENTRIES = 8  # In the answer.
+_MOST_ENTRIES = 6  # In the answer, and in each array of the input.
 _LARGEST = 100
 _FRACTION = 8  # Every number on the way is a whole number of eighths, or of tenths.
 _TIMES = {1: "first", 2: "second"}
@@ -90,7 +90,7 @@ class _Tracer(ast.NodeTransformer):
             node.value = self.visit(node.value)
             return node
         is_read = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
-        if not (is_read and isinstance(node, ast.BinOp | ast.Call | ast.Tuple)):
+        if not (is_read and isinstance(node, ast.BinOp | ast.Call | ast.Tuple | ast.List)):
             return self.generic_visit(node)
         text = self._listing.text_of(node) if node.lineno == node.end_lineno else ""
         self.generic_visit(node)
@@ -209,7 +209,7 @@ def _shapes(run: _Run, planted: Planted | None) -> Iterator[tuple[float, Questio
             or (planted and planted.line == spot.line)
         ):
             continue
-        is_written_out = any(type(v) is tuple and same(v, size) for _, v in run.records)
+        is_written_out = any(type(v) in (tuple, list) and same(v, size) for _, v in run.records)
         worth = Worth.FAIR if spot.depth > 1 and not is_written_out else Worth.EASY
         if size not in stated and not is_written_out:
             worth = Worth.GOOD
@@ -227,7 +227,10 @@ def _shapes(run: _Run, planted: Planted | None) -> Iterator[tuple[float, Questio
             key=str(size),
             worth=worth,
         )
-        yield 3 * worth + _variety(run) / 2 + (size not in stated and not spot.part) / 2, question
+        yield (
+            3 * worth + min(_variety(run), 3) / 2 + (size not in stated and not spot.part) / 2,
+            question,
+        )
 
 
 def _variety(run: _Run) -> int:
@@ -263,6 +266,8 @@ def _entries(value: Any) -> list[Any]:
 
 def _values(run: _Run, planted: Planted | None) -> Iterator[tuple[float, Question]]:
     if not (given := _given(run, with_values)):
+        return
+    if any(np.size(v) > _MOST_ENTRIES for v in run.arguments.values() if isinstance(v, np.ndarray)):
         return
     known = [_entries(argument) for argument in run.arguments.values()]
     times: Counter[int] = Counter()
@@ -303,5 +308,5 @@ def _values(run: _Run, planted: Planted | None) -> Iterator[tuple[float, Questio
             key=f"`{literal(found)}`",
             worth=worth,
         )
-        richness = min(len(set(entries)), 3) + min(_variety(run), 1)
+        richness = min(len(set(entries)), 2) + min(_variety(run), 1) - len(entries) // 4
         yield 3 * worth + (min(spot.depth, 5) + richness) / 2, question

@@ -171,7 +171,7 @@ def test_a_value_is_what_the_printed_code_gives_and_is_round(only_gru):
                 parameters[key] += int(entry)
         key = np.array(ast.literal_eval(question.key.strip("`")))
         assert np.allclose(seen_at(part, question, (x, h, parameters)), key)
-        assert key.size <= 8
+        assert key.size <= 6
         assert (key * 40 % 1 == 0).all()
 
 
