@@ -64,7 +64,7 @@ def paper(course):
 @pytest.fixture(scope="module")
 def only_gru(course, paper):
     cells = answering(course, gru_cell_forward=GRU)
-    return [paper(cells, ["sigmoid", "gru_cell_forward"], str(seed)) for seed in range(4)]
+    return [paper(cells, ["gru_cell_forward"], str(seed)) for seed in range(4)]
 
 
 def of_kind(papers, kind):
