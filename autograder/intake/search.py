@@ -173,12 +173,13 @@ class Search:
     ) -> Candidate:
         bundle = self._bundle
         candidate = Candidate(node.label or node.name, node.name, assignments, problem=problem)
-        candidate.when, candidate.declared = bundle.when, bundle.stamped
+        candidate.when = bundle.when
         candidate.address = {key: printable(text) for key, text in bundle.address.items()}
         if bundle.stamped:
             folder = node.label.removeprefix(root.label + "/").partition("/")[0]
             if stamp := root.child(folder, "timestamp.txt"):
                 candidate.when = times.from_nbgrader(stamp, self._recogniser.zone)
+                candidate.declared = True
         elif root.is_folder and root.disk and node.disk and not (bundle.upload or bundle.when.at):
             candidate.in_git = (root.disk, node.disk)
         return candidate

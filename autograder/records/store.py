@@ -25,6 +25,7 @@ from autograder.records import database, locking, rows
 
 FILE = "records.db"
 FORMAT = 3
+SOLUTION = "solution"  # In place of a content, in the key of the solution's own verdict.
 R = TypeVar("R", bound=rows.Stored)
 # Compressed text, by key. Most cells are the same for the whole class, so each is stored once.
 _BLOBS = ("texts", "notebooks", "verdicts", "work")
@@ -234,6 +235,7 @@ class Store:
         """Delete every notebook, text, verdict and extract that no row names."""
         notebooks = {hand_in.content for hand_in in self.hand_ins}
         keys = {f"{hand_in.assignment}/{hand_in.content}" for hand_in in self.hand_ins}
+        keys |= {f"{hand_in.assignment}/{SOLUTION}" for hand_in in self.hand_ins}
         texts = {sent.shown for sent in self.sent}
         for listed, pictures in map(self._notebook, notebooks):
             texts.update(entry[1] for entry in (*listed, *pictures))

@@ -13,13 +13,12 @@ from autograder.core.submission import Cell
 from autograder.core.verdict import Status, Verdict
 from autograder.grading import snapshot
 from autograder.notebooks.reading import read_cells
-from autograder.records.store import Store
+from autograder.records.store import SOLUTION, Store
 from autograder.runners.jobs import Job, LocalRunner, Plan
 from autograder.worker.sandbox import Sandbox, why_no_landlock
 
 NotebookKey = tuple[str, str]  # An assignment, and the content of a hand-in for it.
 Executor = Callable[[Plan, Iterable[Job]], Generator[tuple[int, Verdict], None, None]]
-_SOLUTION = "solution"  # In place of a content.
 _SAVE_SECONDS = 1  # An interrupted run grades at most this much again.
 
 
@@ -84,7 +83,7 @@ class Grading:
 
     def check_solutions(self) -> None:
         """Stop if a solution fails its own suite, since every student's right answer would too."""
-        unchecked = [(a, _SOLUTION) for a in self._assignments if not self._valid((a, _SOLUTION))]
+        unchecked = [(a, SOLUTION) for a in self._assignments if not self._valid((a, SOLUTION))]
         found = list(self._run(unchecked))
         for (assignment, _), _, checked in found:
             for name, result in checked.verdict.exercises.items():
@@ -141,7 +140,7 @@ class Grading:
         return found if same and sandbox in (None, found.sandbox, Sandbox.NONE) else None
 
     def _cells(self, notebook: NotebookKey) -> Sequence[Cell]:
-        if notebook[1] != _SOLUTION:
+        if notebook[1] != SOLUTION:
             return self._store.cells(notebook[1])
         name = self._course.solution(notebook[0]).relative_to(self._course.root).as_posix()
         return read_cells(self._files[name], name)
@@ -155,7 +154,7 @@ class Grading:
         options.check_sandbox()
         sandbox = options.sandbox or Sandbox.LANDLOCK
         plan = Plan(self._files, tuple(self._assignments), sandbox, options.secrets)
-        jobs = (Job(n[0], self._cells(n), mend=n[1] != _SOLUTION) for n in notebooks)
+        jobs = (Job(n[0], self._cells(n), mend=n[1] != SOLUTION) for n in notebooks)
         with closing((options.execute or self._local.run)(plan, jobs)) as running:
             for index, verdict in running:
                 notebook = notebooks[index]

@@ -194,14 +194,26 @@ def test_a_narrow_terminal_loses_no_column(course, tmp_path, capsys, monkeypatch
     ],
     ids=["a claim raises", "a suite does not parse", "the process dies", "the solution raises"],
 )
-def test_our_fault_is_never_a_zero(own_course, work, tmp_path, file, old, new):
+def test_a_broken_course_changes_no_grade(own_course, work, tmp_path, file, old, new):
+    out = tmp_path / "out"
     edit(own_course.root / file, old, new)
+    done = run("grade", work, "--out", out, "--course", own_course.root)
+    assert done.returncode == 1 and "fails its own suite" in done.stderr
+    assert reports(out) == {}
+
+
+@pytest.mark.parametrize("fault", ["np.apend()", "__import__('os')._exit(1)"])
+def test_our_fault_is_never_a_zero(own_course, work, tmp_path, fault):
+    """The suite breaks on one student's answer only, so the solution passes it."""
+    line = "x = np.append(rng.uniform"
+    breaks = f"student.sigmoid(np.ones(1)) > 0.5 or {fault}\n    {line}"
+    edit(own_course.root / "tests/hidden/01_cells/test_cells.py", line, breaks)
     done = run("grade", work, "--out", tmp_path / "out", "--course", own_course.root)
-    assert done.returncode == 1 and "The grader failed on 2" in done.stderr
-    row = sheet(tmp_path / "out")["right"]
+    assert done.returncode == 1 and "The grader failed on 1" in done.stderr
+    row = sheet(tmp_path / "out")["wrong"]
     assert (row["01_cells status"], row["sigmoid"], row["total"]) == ("could not be graded", "", "")
-    page = (tmp_path / "out/feedback/right.html").read_text(encoding="utf-8")
-    assert "not a zero" in page and "rng.uniform" not in page and "np.missing" not in page
+    page = (tmp_path / "out/feedback/wrong.html").read_text(encoding="utf-8")
+    assert "not a zero" in page and "rng.uniform" not in page and "apend" not in page
 
 
 def test_without_a_lock_grading_stops_and_says_so(own_course, work, tmp_path, monkeypatch):
@@ -211,13 +223,11 @@ def test_without_a_lock_grading_stops_and_says_so(own_course, work, tmp_path, mo
 
 
 def verdicts_stored(out):
-    """Read from a copy, since the running grader holds the database."""
-    with suppress(FileNotFoundError, sqlite3.DatabaseError):
-        for suffix in ("", "-wal"):
-            data = (out / f".autograder/verdicts.db{suffix}").read_bytes()
-            (out.parent / f"copy.db{suffix}").write_bytes(data)
-        with closing(sqlite3.connect(out.parent / "copy.db")) as database:
-            return database.execute("SELECT count(*) FROM verdicts").fetchone()[0]
+    """Students' verdicts, as another process sees them."""
+    address = f"file:{out / 'records.db'}?mode=ro"
+    with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(address, uri=True)) as database:
+        query = "SELECT count(*) FROM verdicts WHERE key NOT LIKE '%/solution'"
+        return database.execute(query).fetchone()[0]
     return 0
 
 

@@ -119,7 +119,8 @@ def test_a_whole_kit_in_a_plain_folder_replaces_only_what_is_named(course):
 
 
 def test_work_in_progress_in_an_earlier_whole_kit_is_not_sent_as_final(course):
-    grade(course, {"asha/sums.ipynb": RIGHT, "asha/powers.ipynb": work(POWERS[:1])})
+    begun = work([Cell("code", "def square(x):\n    return x * 2")])
+    grade(course, {"asha/sums.ipynb": RIGHT, "asha/powers.ipynb": begun})
     kit = {"asha/sums.ipynb": RIGHT, "asha/powers.ipynb": work(POWERS)}
     results = grade(course, kit)
     assert (held(results), held(results, "a2")) == ({}, {"asha": "no-time"})
@@ -297,7 +298,8 @@ def test_forget_erases_one_student_everywhere_and_teammates_keep_their_work(cour
     write(out, {"submitted/zq7/a2/p.ipynb": secret, "viva/a2/zq7.html": b"zq7"})
     assert invoke("forget", "zq7", "--out", out).exit_code == 1  # It asked, and got no answer.
     said = invoke("forget", "Zorro Sample", "--out", out, "--yes")
-    assert said.exit_code == 0 and "line 2 of extensions.csv" in said.output
+    assert said.exit_code == 0, said.output
+    assert "line 2 of extensions.csv" in said.output
     results = grade(course)
     assert (totals(results), totals(results, "a2")) == (
         {"ben": 89, "cy": 75},
