@@ -1,11 +1,11 @@
-"""The sliders and plots of cells.ipynb.
+"""The warm-up's check, the sliders and the plots of cells.ipynb.
 
 The sliders are HTML with a short script, so they need no widget library and no running kernel.
 They move one unit's gates directly. They take no weights, so they cannot do the hand trace.
 """
 
 import uuid
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -31,12 +31,44 @@ const redraw = () => {
   }
 };
 root.querySelector("[data-waiting]").remove();
+root.querySelector("[hidden]").hidden = false;
 root.addEventListener("input", redraw);
 // JupyterLab would take the focus back, and the arrow keys would not move a slider.
 for (const kind of ["mousedown", "focusin", "keydown"])
   root.addEventListener(kind, event => event.stopPropagation());
 redraw();
 """
+
+
+def try_rnn_step(step: Callable) -> None:
+    """Say whether the warm-up is right. It has no marks, so it never stops the notebook."""
+    print(_about_rnn_step(step))
+
+
+def _about_rnn_step(step: Callable) -> str:
+    # The first column is the lesson's example.
+    x_t, a_prev = np.array([[2.0, -1, 0]]), np.array([[0.5, 0.2, -0.7], [-1, 0.9, 0.3]])
+    W, b = np.array([[0.4, 0.1, 0.3], [0, 0.5, -0.2]]), np.array([[0.1], [0.4]])
+    scores = W[:, :2] @ a_prev + W[:, 2:] @ x_t + b
+    answer = "One answer is: return np.tanh(W @ np.vstack([a_prev, x_t]) + b)"
+    try:
+        result = step(x_t.copy(), a_prev.copy(), W.copy(), b.copy())
+        found = np.asarray(result, dtype=float)
+    except Exception as error:  # Whatever the student's code raises.
+        return f"rnn_step stops with {type(error).__name__}: {error}\n{answer}"
+    if result is None:
+        return "rnn_step returns nothing yet. Write its line above, and run both cells again."
+    if found.shape != scores.shape:
+        return f"The shape is {found.shape}, but (n, B) is {scores.shape}.\n{answer}"
+    known = {
+        "Right. For the example above it gives [0.664, -0.462].": np.tanh(scores),
+        "Almost: apply the tanh.": scores,
+        "Almost: add the bias.": np.tanh(scores - b),
+        "Almost: add the bias before the tanh.": np.tanh(scores - b) + b,
+        "Almost: stack the state above the input.": np.tanh(W @ np.r_[x_t, a_prev] + b),
+    }
+    wrong = f"For the example above it gives {found[:, 0].round(3)}.\n{answer}"
+    return next((words for words, value in known.items() if np.allclose(found, value)), wrong)
 
 
 def lstm_sliders() -> HTML:
@@ -122,17 +154,19 @@ def gru_sliders() -> HTML:
 
 
 def _panel(title: str, picture: Sequence[str], sliders: Sequence[str], step: str) -> HTML:
+    """An untrusted notebook loses the script and the picture, so only the script shows the rest."""
     name = f"gates-{uuid.uuid4().hex}"  # All of a notebook's outputs may share one page.
     return HTML(f"""
 <div id="{name}" data-lm-suppress-shortcuts="true" style="max-width: 760px; padding: 12px;
     background: white; color: {_INK}; font: 14px sans-serif; border: 1px solid #c5ccd3;
     border-radius: 10px">
-  <b>{title}.</b> A thicker line is a larger number.
-  Blue is positive, purple is negative, and orange is a gate.
-  <p data-waiting>Run this cell to use the sliders.</p>
-  <svg viewBox="0 15 760 240" role="img" aria-label="{title}" style="width: 100%; height: auto"
-      font-size="14" text-anchor="middle" fill="{_INK}">{"".join(picture)}</svg>
-  <div style="display: flex; flex-wrap: wrap; gap: 8px 24px">{"".join(sliders)}</div>
+  <b>{title}.</b> <span data-waiting>Run this cell to see its picture and its sliders.</span>
+  <div hidden>
+    A thicker line is a larger number. Blue is positive, purple is negative, and orange is a gate.
+    <svg viewBox="0 15 760 240" role="img" aria-label="{title}" style="width: 100%; height: auto"
+        font-size="14" text-anchor="middle" fill="{_INK}">{"".join(picture)}</svg>
+    <div style="display: flex; flex-wrap: wrap; gap: 8px 24px">{"".join(sliders)}</div>
+  </div>
 </div>
 <script>((root, step, negative) => {{{_SCRIPT}}})(
   document.getElementById("{name}"), {step}, "{_PURPLE}");</script>""")
@@ -204,11 +238,11 @@ def flagged_values() -> np.ndarray:
     return np.array([values, flags])
 
 
-def plot_latch(sequence: np.ndarray, cell_states: Sequence[float]) -> None:
+def plot_latch(sequence: np.ndarray, states: Sequence[float], name: str = "cell state c") -> None:
     values, flagged = sequence[0], np.flatnonzero(sequence[1])
     (panel,) = _panels()
     panel.plot(values, color="0.8", label="value")
-    panel.plot(cell_states, drawstyle="steps-post", lw=2.5, label="cell state c")
+    panel.plot(states, drawstyle="steps-post", lw=2.5, label=name)
     panel.plot(flagged, values[flagged], "o", label="flag = 1")
     panel.set(xlabel="step", title="The cell holds each flagged value and ignores the rest")
     panel.legend(loc="upper left", bbox_to_anchor=(1, 1))

@@ -7,6 +7,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from IPython.display import display
+from matplotlib.ticker import LogLocator, NullLocator
 
 from autograder import data_file
 
@@ -61,7 +62,10 @@ def plot_false_alarms(labels: np.ndarray, results: Scores, false_positives: Call
         alarms = np.array([false_positives(labels, scores, recall) for recall in recalls])
         plt.semilogy(100 * recalls, 100 * alarms / np.sum(labels == 0), label=name)
     plt.axvline(90, color="0.7", linestyle=":")
-    plt.yticks([1, 3, 10, 30, 100], ["1%", "3%", "10%", "30%", "100%"])
+    axis = plt.gca().yaxis
+    axis.set_major_locator(LogLocator(subs=(1, 3), numticks=20))
+    axis.set_major_formatter("{x:g}%")
+    axis.set_minor_locator(NullLocator())
     plt.gca().set(xlabel="recall (%)", ylabel="false-alarm rate")
     plt.title("What catching more fraud costs (simulated cards; lower is better)")
     plt.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))

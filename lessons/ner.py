@@ -1,6 +1,7 @@
 """Loading, batching, tables and plots for ner.ipynb. No graded answer needs this file."""
 
 import html
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +10,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from IPython.display import HTML, display
+from sklearn.decomposition import PCA
 
 from autograder import data_file
 
@@ -17,6 +19,8 @@ plt.rcParams.update({"axes.spines.top": False, "axes.spines.right": False})
 LONGEST_PIECE = 40
 SENTENCE_ENDS = (".", "?", "!", "।")
 COLOURS = {"PER": "#ffdfba", "ORG": "#cfe3ff", "LOC": "#cdeed5"}
+DOT_COLOURS = {"not a name": "0.7", "PER": "#d9730d", "ORG": "#1f6fb2", "LOC": "#2e8b46"}
+FEWEST_USES = 5  # The row of a rarer word has had too few updates to say much.
 
 Rows = list[list[str]]  # The words, or the tags, of each sentence.
 
@@ -136,6 +140,50 @@ def scores(corpus: Corpus, predictions: dict[str, Rows], entity_scores: Callable
     return table.rename_axis(columns=f"held out, {corpus.source}").round(3)
 
 
+def errors_by_word(
+    corpus: Corpus, predictions: dict[str, Rows], known: dict[str, int]
+) -> pd.DataFrame:
+    """For each tagger, how its wrong tags divide between known words and new ones."""
+    is_new = np.array([word not in known for words in corpus.test_sentences for word in words])
+    truth = np.concatenate(corpus.test_tags)
+    rows = {}
+    for name, tags in predictions.items():
+        wrong = np.concatenate(tags) != truth
+        on_new = np.sum(wrong & is_new)
+        rows[name] = {
+            "known words wrong": np.sum(wrong & ~is_new) / max(np.sum(~is_new), 1),
+            "new words wrong": on_new / max(np.sum(is_new), 1),
+            "share of errors on new words": on_new / max(np.sum(wrong), 1),
+        }
+    title = f"{is_new.mean():.0%} of held-out words are new ({corpus.source})"
+    return pd.DataFrame(rows).T.map("{:.1%}".format).rename_axis(columns=title)
+
+
+def show_embedding(corpus: Corpus, known: dict[str, int], table: np.ndarray) -> None:
+    """Plot the rows of the common training words, and list the neighbours of one of each type."""
+    uses: dict[str, Counter] = defaultdict(Counter)
+    for words, tags in zip(corpus.train_sentences, corpus.train_tags, strict=True):
+        for word, tag in zip(words, tags, strict=True):
+            uses[word][tag[2:] or "not a name"] += 1
+    common = sorted(uses, key=lambda word: -uses[word].total())
+    common = np.array([word for word in common if uses[word].total() >= FEWEST_USES])
+    types = np.array([uses[word].most_common(1)[0][0] for word in common])
+    rows = table[[known[word] for word in common]]
+    directions = rows / np.linalg.norm(rows, axis=1, keepdims=True)
+    points = PCA(2, random_state=0).fit_transform(directions)
+
+    _, axes = plt.subplots(figsize=(7, 4), layout="constrained")
+    for kind, colour in DOT_COLOURS.items():
+        axes.plot(*points[types == kind].T, ".", color=colour, alpha=0.7, label=kind)
+        for first in np.flatnonzero(types == kind)[:1]:
+            nearest = np.argsort(-directions @ directions[first])[1:7]
+            print(f"Nearest to {str(common[first])!r} ({kind}):", *common[nearest], sep="  ")
+    axes.set(xlabel="first principal component", ylabel="second principal component")
+    axes.set_title(f"The embedding of {len(common):,} common words ({corpus.source})")
+    axes.legend(title="usual tag", loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    plt.show()
+
+
 def plot_unseen(corpus: Corpus, known: dict[str, int]) -> None:
     """Plot the share of held-out words that the vocabulary lacks, for each type of word."""
     is_new = pd.Series([word not in known for words in corpus.test_sentences for word in words])
@@ -148,7 +196,7 @@ def plot_unseen(corpus: Corpus, known: dict[str, int]) -> None:
 
 
 def plot_f1(corpus: Corpus, table: pd.DataFrame) -> None:
-    axes = table["F1"].plot.barh(figsize=(7, 3))
+    axes = table["F1"].plot.barh(figsize=(7, 3.3))
     axes.bar_label(axes.containers[0], fmt="%.2f", padding=3)
     axes.set(xlabel="entity F1 on held-out articles", xlim=(0, 1.1))
     axes.set_title(f"How much did each idea help? ({corpus.source})")

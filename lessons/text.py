@@ -8,8 +8,9 @@ import re
 import unicodedata
 import uuid
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
+from functools import partial
 from html import escape
 from pathlib import Path
 from pydoc_data.topics import topics
@@ -28,10 +29,12 @@ from autograder.notebooks.slicing import Need, slice_notebook
 from autograder.worker.session import LocalSession
 
 Arrays = dict[str, np.ndarray]
+Colour = tuple[int, int, int]
 
 MOST_CHARACTERS = 1_000_000
 LARGEST_ALPHABET = 100
 RARE = "□"
+SHORTEST_JUDGED = 3  # Random letters often make a real word of one or two.
 CELL_PARAMETERS = ("Wf", "Wi", "Wc", "Wo", "bf", "bi", "bc", "bo")
 
 threadpool_limits(1, "blas")  # These products are so small that more threads only slow them down.
@@ -154,76 +157,97 @@ class Cell(NamedTuple):
 def choose_cell(namespace: Mapping[str, Any]) -> Cell:
     """The student's LSTM if both of its functions are right, and otherwise the spare cell."""
     try:
-        forward, first = _find("lstm_cell_forward", "01_cells/cells.ipynb", namespace)
-        backward, second = _find("lstm_cell_backward", "02_memory/memory.ipynb", namespace)
-        cell = _in_float32("your LSTM", forward, backward)
-        _test(forward, backward)
+        forward, first = _find("lstm_cell_forward", "01_cells", namespace, _forward_is_right)
+        agrees = partial(_backward_is_right, forward)
+        backward, second = _find("lstm_cell_backward", "02_memory", namespace, agrees)
     except UserError as problem:
         print(f"{problem}\nSo this notebook uses the spare cell. That costs you no marks here.")
         return SPARE_CELL
     print(f"lstm_cell_forward, from {first}, gives the right numbers.")
     print(f"lstm_cell_backward, from {second}, agrees with finite differences.")
     print("This notebook uses your LSTM.")
-    return cell
+    return _in_float32("your LSTM", forward, backward)
 
 
-def _find(name: str, notebook: str, namespace: Mapping[str, Any]) -> tuple[Callable, str]:
-    """A function and where it is from. Of a saved notebook, only what the function needs is run."""
+def _find(
+    name: str, folder: str, namespace: Mapping[str, Any], is_right: Callable
+) -> tuple[Callable, str]:
+    """The first right version of a function, and where it is from. All right ones are alike."""
+    problems = []
+    for function, place in _versions(name, folder, namespace):
+        try:
+            if function and is_right(function):
+                return function, place
+            problem = "gives wrong numbers" if function else "is in a cell that does not run"
+        except Exception as error:  # Whatever the student's code raises.
+            problem = f"stops with {error!r}"
+        problems.append(f"Your {name} {problem} (in {place}).")
+    if problems:
+        raise UserError("\n".join([*problems, f'In its own notebook, run check("{name}").']))
+    raise UserError(
+        f"Your {name} is not in this notebook, or in a saved notebook in this folder or in "
+        f"../{folder}.\nTo use it, save your notebook of {folder} there, and run this cell again."
+    )
+
+
+def _versions(
+    name: str, folder: str, namespace: Mapping[str, Any]
+) -> Iterator[tuple[Callable | None, str]]:
+    """Each attempt at a function. Of a saved notebook, only what the function needs is run."""
     if callable(namespace.get(name)):
-        return namespace[name], "this notebook"
-    for path in filter(Path.is_file, [Path(Path(notebook).name), Path("..", notebook)]):
-        program = slice_notebook(read_cells(path.read_bytes(), path.name), [name])
+        yield namespace[name], "this notebook"
+    for path in [*sorted(Path().glob("*.ipynb")), *sorted(Path("..", folder).glob("*.ipynb"))]:
+        try:
+            program = slice_notebook(read_cells(path.read_bytes(), path.name), [name])
+        except (UserError, OSError):
+            print(f"{path.as_posix()} cannot be read as a notebook.")
+            continue
         if program.attempted:
             needed = program.without([s for s in program.steps if s.need is Need.OPTIONAL])
-            if function := LocalSession.of(needed).runner.namespace.get(name):
-                return function, path.as_posix()
-            raise UserError(f"The cell that defines {name} in {path.as_posix()} does not run.")
-    raise UserError(f"Your {name} is not in this notebook, or in a saved {Path(notebook).name}.")
+            yield LocalSession.of(needed).runner.namespace.get(name), path.as_posix()
 
 
-# For the inputs in _test: a weighted sum of each of a right LSTM's two states and four gates.
+# For the inputs of _trial: a weighted sum of each of a right LSTM's two states and four gates.
 _RECORDED = [2.25179, 8.0805, 2.79657, 5.23216, 11.82861, 3.93767]
 
 
-def _test(forward: Callable, backward: Callable) -> None:
+def _trial() -> tuple[Arrays, np.ndarray, np.ndarray, Callable]:
+    """A step's inputs, the gradients of its two states, and a source of further numbers."""
     draw = np.random.RandomState(0).standard_normal  # The one stream that NumPy will never change.
     inputs = {"x_t": draw((2, 4)), "a_prev": draw((3, 4)), "c_prev": draw((3, 4))}
     inputs |= {key: draw((3, 5 if key[0] == "W" else 1)) for key in CELL_PARAMETERS}
     da, dc = draw((2, 3, 4))
+    return inputs, da, dc, draw
 
-    def step(values: Arrays) -> tuple:
-        x_t, a_prev, c_prev, *rest = deepcopy(list(values.values()))
-        return forward(x_t, a_prev, c_prev, dict(zip(CELL_PARAMETERS, rest, strict=True)))
+
+def _arguments(inputs: Arrays) -> tuple:
+    x_t, a_prev, c_prev, *rest = deepcopy(list(inputs.values()))
+    return x_t, a_prev, c_prev, dict(zip(CELL_PARAMETERS, rest, strict=True))
+
+
+def _forward_is_right(forward: Callable) -> bool:
+    inputs, da, _, _ = _trial()
+    a, c, cache = forward(*_arguments(inputs))
+    sums = [np.vdot(da, value) for value in (a, c, *cache[4:8])]
+    return np.shape(a) == np.shape(c) == da.shape and np.allclose(sums, _RECORDED, atol=1e-4)
+
+
+def _backward_is_right(forward: Callable, backward: Callable) -> bool:
+    inputs, da, dc, draw = _trial()
 
     def loss(key: str, change: np.ndarray) -> float:
-        a, c, _ = step(inputs | {key: inputs[key] + change})
+        a, c, _ = forward(*_arguments(inputs | {key: inputs[key] + change}))
         return np.vdot(da, a) + np.vdot(dc, c)
 
-    def forward_is_right() -> bool:
-        a, c, cache = step(inputs)
-        sums = [np.vdot(da, value) for value in (a, c, *cache[4:8])]
-        return np.shape(a) == np.shape(c) == da.shape and np.allclose(sums, _RECORDED, atol=1e-4)
-
-    def backward_is_right() -> bool:
-        a, c, cache = step(inputs)
-        x_t, a_prev, c_prev, *rest = deepcopy(list(inputs.values()))
-        parameters = dict(zip(CELL_PARAMETERS, rest, strict=True))
-        found = backward(da.copy(), dc.copy(), (a, c, a_prev, c_prev, *cache[4:8], x_t, parameters))
-        for key, value in inputs.items():
-            u = 0.003 * draw(value.shape)  # Large enough for an answer that works in float32.
-            measured, gradient = (loss(key, u) - loss(key, -u)) / 2, found["d" + key]
-            if np.shape(gradient) != u.shape or not abs(np.vdot(gradient, u) - measured) < 5e-6:
-                return False
-        return True
-
-    tests = {"lstm_cell_forward": forward_is_right, "lstm_cell_backward": backward_is_right}
-    for name, is_right in tests.items():
-        try:
-            problem = "" if is_right() else "gives wrong numbers"
-        except Exception as error:  # Whatever the student's code raises.
-            problem = f"stops with {error!r}"
-        if problem:
-            raise UserError(f'Your {name} {problem}. In its own notebook, run check("{name}").')
+    a, c, cache = forward(*_arguments(inputs))
+    x_t, a_prev, c_prev, parameters = _arguments(inputs)
+    found = backward(da.copy(), dc.copy(), (a, c, a_prev, c_prev, *cache[4:8], x_t, parameters))
+    for key, value in inputs.items():
+        u = 0.003 * draw(value.shape)  # Large enough for an answer that works in float32.
+        measured, gradient = (loss(key, u) - loss(key, -u)) / 2, found["d" + key]
+        if np.shape(gradient) != u.shape or not abs(np.vdot(gradient, u) - measured) < 5e-6:
+            return False
+    return True
 
 
 def _in_float32(name: str, forward: Callable, backward: Callable) -> Cell:
@@ -388,15 +412,18 @@ def record(run: Callable, ids: np.ndarray, parameters: Arrays) -> Arrays:
     return {name: np.hstack([cache[k] for cache in caches]) for name, k in places.items()}
 
 
-# The views. They are HTML and CSS with no script, and all text in them is escaped.
+# The views. They are HTML and CSS with no script, and all text in them is escaped. In an untrusted
+# notebook Jupyter drops style sheets and newer CSS, so each view must be readable without them.
 
-_BLUE, _ORANGE, _GREEN = "49 130 222", "240 125 20", "30 160 100"
+_BLUE, _ORANGE, _GREEN = (49, 130, 222), (240, 125, 20), (30, 160, 100)
 _BOX = (
-    "background:#fff;color:#1b1f24;border:1px solid #d5dae0;border-radius:8px;padding:12px 16px;"
-    "max-width:860px;font:14px/1.5 system-ui,sans-serif"
+    "background-color:#fff;color:#1b1f24;border:1px solid #d5dae0;border-radius:8px;"
+    "padding:12px 16px;max-width:860px;font-size:14px;line-height:1.5;font-family:sans-serif"
 )
-_TEXT = "font:14px/1.65 ui-monospace,Menlo,Consolas,monospace;white-space:pre-wrap;"
-_TEXT += "overflow-wrap:anywhere"
+_TEXT = (
+    "font-size:14px;line-height:1.65;font-family:Menlo,Consolas,monospace;white-space:pre-wrap;"
+    "word-wrap:break-word"
+)
 _NOTE = "color:#57606a;font-size:13px"
 
 
@@ -413,8 +440,13 @@ def _shown(text: str) -> str:
     return escape(text).replace("\n", "↵")
 
 
-def _tinted(html: str, colour: str, strength: float, title: str = "") -> str:
-    style = f"color:#1b1f24;background:rgb({colour}/{0.8 * min(strength, 1):.2f})"
+def _background(colour: Colour, share: float) -> str:
+    """White, mixed with this share of a colour."""
+    return "background-color:#" + "".join(f"{round(255 + share * (c - 255)):02x}" for c in colour)
+
+
+def _tinted(html: str, colour: Colour, strength: float, title: str = "") -> str:
+    style = f"color:#1b1f24;{_background(colour, 0.8 * np.fmin(strength, 1))}"
     return f'<span style="{style}" title="{title}">{html}</span>'
 
 
@@ -431,18 +463,20 @@ class Samples:
         # The first and last words may be cut short, so they are not judged.
         whole = [k for k in range(1, len(parts), 2) if parts[k - 1] and parts[k + 1]]
         invented = {k for k in whole if parts[k].lower() not in self._words}
-        mark = '<span style="color:#b3261e;text-decoration:underline dotted">{}</span>'
+        mark = '<span style="color:#b3261e;text-decoration:underline">{}</span>'
         marked = "".join(
             mark.format(_shown(part)) if k in invented else _shown(part)
             for k, part in enumerate(parts)
         )
         facts = [] if bits is None else [f"{bits:.2f} bits"]
-        facts += [f"{1 - len(invented) / len(whole):.0%} real words"] if whole else []
+        judged = [k not in invented for k in whole if len(parts[k]) >= SHORTEST_JUDGED]
+        facts += [f"{np.mean(judged):.0%} real words"] if judged else []
         self._rows.append(
-            '<div style="display:flex;gap:14px;border-top:1px solid #e6e9ed;padding:7px 0">'
-            f'<div style="flex:0 0 125px"><b>{escape(label)}</b>'
+            '<div style="border-top:1px solid #e6e9ed;padding:7px 0">'
+            f'<div style="float:left;width:125px"><b>{escape(label)}</b>'
             f'<div style="{_NOTE}">{"<br>".join(facts)}</div></div>'
-            f'<div style="{_TEXT};min-width:0"><b>{_shown(prompt)}</b>{marked}</div></div>'
+            f'<div style="{_TEXT};margin-left:139px"><b>{_shown(prompt)}</b>{marked}</div>'
+            '<div style="clear:both"></div></div>'
         )
         self._update()
 
@@ -456,7 +490,10 @@ class Samples:
 
     def _html(self, footer: str = "") -> HTML:
         title = f'<div style="margin-bottom:6px"><b>{escape(self._title)}</b></div>'
-        key = _note("Red, dotted words are not in the training text. ↵ is a new line.")
+        key = _note(
+            "Red, underlined words are not in the training text. The share of real words counts "
+            f"those of {SHORTEST_JUDGED} letters or more. ↵ is a new line."
+        )
         return _box(title, *self._rows, key, footer)
 
 
@@ -496,7 +533,12 @@ def show_influence(text: str, alphabet: str, scores: np.ndarray, influence: np.n
     # Until the reader points, show a good prediction that reaches far back.
     first = int(np.argmax(right * shares.sum(axis=0)))
     idle = f"#{name}:not(:has(.target:hover))"
-    rules, panels = [f"#{name} .panel{{display:none}}#{name} .target{{cursor:pointer}}"], []
+    # Without these rules, the inline styles show that one prediction and nothing else.
+    rules = [
+        f"#{name} :is(.panel,.still){{display:none}}#{name} .live{{display:block!important}}"
+        f"#{name} .target{{cursor:pointer;border:0!important}}"
+    ]
+    panels = []
     for k, column in enumerate(shares.T):
         at = window + k
         states = [f"#{name}:has(.c{at}:hover)", f"{idle}:has(.c{at}:focus)"]
@@ -513,19 +555,26 @@ def show_influence(text: str, alphabet: str, scores: np.ndarray, influence: np.n
             for p in [probabilities[v, k]]
         )
         panels.append(
-            f'<div class="panel p{at}" style="{_TEXT}">Its best guesses: {guesses}\n'
+            f'<div class="panel p{at}" style="{_TEXT}"{" hidden" * (k != first)}>'
+            f"Its best guesses: {guesses}\n"
             f"The text has {_key(text[at])}. The network gave that {right[k]:.1%}.</div>"
         )
+    still = np.zeros(len(text))
+    still[first : first + window] = 0.9 * np.nan_to_num(shares[:, first])
+    orange = " ".join(map(str, _ORANGE))
     spans = "".join(
         f'<span class="c{at}{" target" * (at >= window)}" tabindex="-1" '
-        f'style="background:rgb({_ORANGE}/var(--w{at},0)){";color:#6e7781" * (at < window)}">'
+        f'style="{_background(_ORANGE, still[at])};background:rgb({orange}/var(--w{at},0))'
+        f'{";color:#6e7781" * (at < window)}{";border:2px solid #000" * (at == window + first)}">'
         f"{_shown(character)}</span>"
         for at, character in enumerate(text)
     )
     return _box(
         f"<style>{''.join(rules)}</style><b>What does a prediction depend on?</b>",
-        _note("Point at a black character, or tap it. Darker orange means more influence on it."),
-        f'<div id="{name}"><div style="{_TEXT};font-size:16px;margin:8px 0">{spans}</div>',
+        _note("Darker orange means more influence on the prediction of the character in the box."),
+        f'<div id="{name}"><div class="still">{_note("Run this cell to choose another.")}</div>',
+        f'<div class="live" hidden>{_note("Point at a black character, or tap it.")}</div>',
+        f'<div style="{_TEXT};font-size:16px;margin:8px 0">{spans}</div>',
         *panels,
         "</div>",
     )

@@ -33,6 +33,7 @@ _ADDED_CELLS = ("setup", "hand_in")  # The grade_ids of those that `release` add
 _DEFINITION = re.compile(r"(?m)^(?:def +|class +|(?=\w+ *=))(\w+)")
 _POINTS = re.compile(r"(?m)^(#+ .*)\([\d.]+ points?\)$")
 _PICTURE = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]+")
+_GUARD = re.compile(r'\Aassert "check" in dir\(\), ".*"\n+')
 _LEVEL = re.compile(r"#+(?= )")
 _KEPT: dict[Path, tuple[object, "Handout"]] = {}
 
@@ -327,7 +328,8 @@ def _cells(data: bytes) -> list[Cell]:
 
 
 def _key(text: str) -> str:
-    """Without a heading's points, which grading.yml may change, and the data of pictures."""
+    """Without a heading's points, the data of pictures, and the line that `release` puts first."""
+    text = _GUARD.sub("", text)
     if ";base64," in text:
         text = _PICTURE.sub("", text)
     return _POINTS.sub(r"\1", text) if "point" in text else text

@@ -1,4 +1,4 @@
-"""The sliders of 01_cells calculate what the lesson's equations say."""
+"""The warm-up and the sliders of 01_cells calculate what the lesson's equations say."""
 
 import runpy
 import shutil
@@ -6,6 +6,25 @@ import shutil
 import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
+
+
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        ("np.tanh(W @ np.concatenate([a, x]) + b)", "Right."),
+        ("None", "returns nothing yet"),
+        ("W @ np.vstack([a, x]) + b", "apply the tanh"),
+        ("np.tanh(W @ np.vstack([a, x]))", "add the bias."),
+        ("np.tanh(W @ np.vstack([x, a]) + b)", "state above the input"),
+        ("np.tanh(W @ np.vstack([a, x]) + b).T", "The shape is (3, 2)"),
+        ("np.tanh(W @ np.hstack([a, x]) + b)", "stops with ValueError"),
+        ("np.tanh(W @ np.vstack([a, x]) - b)", "One answer is"),
+    ],
+)
+def test_the_warm_up_names_the_mistake_and_never_raises(course, capsys, body, said):
+    lesson = runpy.run_path(str(course.root / "lessons/cells.py"))
+    lesson["try_rnn_step"](eval(f"lambda x, a, W, b: {body}"))
+    assert said in capsys.readouterr().out
 
 
 @pytest.mark.slow

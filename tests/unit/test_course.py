@@ -19,9 +19,10 @@ ASSIGNMENTS = ["01_cells", "02_memory", "03_nifty", "04_ner", "05_fraud", "06_te
 ASSIGNMENTS += ["07_attention"]
 
 
-def execute(path):
+def execute(path, checks=True):
     """Run a notebook in a real kernel, and return all that it printed."""
     notebook = nbformat.read(path, 4)
+    notebook.cells = [c for c in notebook.cells if checks or not c.id.startswith("check_")]
     NotebookClient(notebook, timeout=1200, resources={"metadata": {"path": path.parent}}).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert [output.text for output in outputs if output.get("name") == "stderr"] == []
@@ -142,7 +143,7 @@ def test_the_forecaster_on_the_real_index(course, shared, tmp_path, monkeypatch)
     source = shared / "data/nifty/nifty50_daily_2015_2024.csv"
     assert run("data", "nifty", source, "--out", tmp_path / "nifty.csv").returncode == 0
     monkeypatch.setenv("AUTOGRADER_REAL_DATA", str(tmp_path))
-    printed = execute(course.solution("03_nifty"))
+    printed = execute(course.solution("03_nifty"), checks=False)
     naive = re.search(r"tomorrow = today\D+(\d+)", printed)
     on_returns = re.search(r"log returns\D+(\d+)", printed)
     assert int(naive[1]) == 116
@@ -160,7 +161,7 @@ def test_the_tagger_on_real_news_tweets_and_hindi(course, shared, tmp_path, monk
         done = run("data", "ner", shared / "data/ner" / source, "--out", tmp_path / name)
         assert done.returncode == 0
     monkeypatch.setenv("AUTOGRADER_REAL_DATA", str(tmp_path))
-    printed = execute(course.solution("04_ner"))
+    printed = execute(course.solution("04_ner"), checks=False)
     assert "model-written" not in printed
 
     def f1(tagger):

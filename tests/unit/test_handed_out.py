@@ -13,6 +13,7 @@ import yaml
 from autograder.core import versions
 from autograder.notebooks import markers
 from autograder.notebooks.reading import read_cells
+from autograder.records.answers import Handout
 from samples import solution
 
 # The EDITION line of each notebook that release 2.0.0 handed out.
@@ -71,6 +72,18 @@ def test_every_student_keeps_their_questions_and_letters(course, assignment):
                         for other, choice in today[name].model_dump(exclude={"ask"}).items()
                     }
                     assert max(likeness, key=likeness.get) == letter, name
+
+
+@pytest.mark.parametrize("assignment", EDITIONS)
+def test_no_text_of_an_old_notebook_is_taken_for_the_students(course, assignment):
+    guard = 'assert "check" in dir(), "Run the cells above first, from the top."\n\n'
+    cells = [
+        cell._replace(source=guard * ("from lessons" in cell.source) + cell.source)
+        for cell in old_solution(course, assignment)
+        if not markers.regions(cell.source)
+    ]
+    found = Handout(course, assignment).read(cells, {}, "x")
+    assert (found.other_text, found.other_code, found.reworded) == ("", "", "")
 
 
 def answering_q9(course, cells, student, choice):

@@ -1,5 +1,7 @@
 """The solutions of 02_memory are right by other standards: finite differences, and Keras."""
 
+import re
+
 import keras
 import nbformat
 import numpy as np
@@ -116,6 +118,16 @@ def test_a_trainer_keeps_nothing_from_its_last_run(lesson):
         ends.append(np.concatenate(network.get_weights(), axis=None))
     np.testing.assert_allclose(ends[2], ends[0], **FLOAT32)
     assert np.abs(ends[1] - ends[0]).max() > 1e-3
+
+
+def test_the_worked_backward_step_is_right(course, lesson, capsys):
+    given.compare_with_hand(lesson["lstm_cell_backward"])
+    assert "differs" not in capsys.readouterr().out
+    table = course.solution("02_memory").read_text(encoding="utf-8").replace("−", "-")
+    for values in given.BY_HAND.values():
+        assert re.search(rf"\| \[?{', '.join(map(str, values))}\]? \|", table), values
+    given.compare_with_hand(lambda da, dc, cache: lesson["lstm_cell_backward"](da, 0 * dc, cache))
+    assert capsys.readouterr().out.count("differs") == len(given.BY_HAND) - 1  # All but dbo.
 
 
 def test_cell_backward_matches_finite_differences(lesson, rng, parameters):

@@ -1,10 +1,13 @@
 """06_text: its suites accept other right answers, and its lesson module does what it says."""
 
+import itertools
+import re
 import runpy
 import shutil
 from html.parser import HTMLParser
 from types import SimpleNamespace
 
+import nbformat
 import numpy as np
 import pytest
 
@@ -114,6 +117,53 @@ def test_the_cell_is_found_in_saved_notebooks(course, lesson, tmp_path, monkeypa
     assert not (tmp_path / "ran").exists()
 
 
+def test_the_cell_is_found_under_any_file_name(course, lesson, tmp_path, monkeypatch, capsys):
+    for folder in ("01_cells", "02_memory", "06_text"):
+        (tmp_path / folder).mkdir()
+    monkeypatch.chdir(tmp_path / "06_text")
+    shutil.copy(course.solution("02_memory"), "../02_memory/week 2 (1).ipynb")
+    shutil.copy(course.starter("01_cells"), "../01_cells/cells.ipynb")
+    assert lesson.choose_cell({}) is lesson.SPARE_CELL
+    assert "save your notebook of 01_cells there" in capsys.readouterr().out
+
+    wrong = answering(course, sigmoid="def sigmoid(x):\n    return x")
+    (tmp_path / "01_cells/a first try.ipynb").write_bytes(notebook(wrong))
+    assert lesson.choose_cell({}) is lesson.SPARE_CELL
+    assert "wrong numbers (in ../01_cells/a first try.ipynb)" in capsys.readouterr().out
+
+    (tmp_path / "01_cells/damaged.ipynb").write_bytes(b"\0")
+    shutil.copy(course.solution("01_cells"), "../01_cells/आशा.ipynb")
+    assert lesson.choose_cell({}).name == "your LSTM"
+    assert "from ../01_cells/आशा.ipynb" in capsys.readouterr().out
+
+
+def test_noise_is_not_called_real_words(lesson):
+    samples = lesson.Samples("a b x of the cat", "Title")
+    samples.add("noise", "; a b x of qzv x a Kfw ;")
+    samples.add("trained", "; the cat of the caat ;")
+    assert re.findall(r"(\d+)% real words", samples._html().data) == ["0", "75"]
+
+
+def test_an_interrupted_training_leaves_no_network(course, lesson):
+    def training_step(_piece, state, weights, *_, **__):
+        if next(updates) == 3:
+            raise KeyboardInterrupt
+        return 1.0, state, weights
+
+    updates, quiet = itertools.count(), {"predict": lambda *_: None}
+    namespace = {"np": np, "lesson": SimpleNamespace(**vars(lesson) | quiet), "V": 3}
+    namespace |= dict.fromkeys(["training_text", "prompt", "held_out"], "abc")
+    namespace |= dict.fromkeys(["inputs", "targets"], np.zeros((2, 2, 2)))
+    namespace |= dict.fromkeys(["run_model", "model_gradients"])
+    namespace |= {"cell": lesson.SPARE_CELL, "training_step": training_step}
+    namespace |= {"write": lambda *_, **__: "abc", "bits_per_character": lambda *_: 2.0}
+    given = set(namespace)
+    (train,) = (c for c in nbformat.read(course.solution("06_text"), 4).cells if c.id == "train")
+    with pytest.raises(KeyboardInterrupt):
+        exec(train.source, namespace)
+    assert set(namespace) - given == {"__builtins__", "train"}
+
+
 @pytest.mark.parametrize("name", HOMES)
 def test_no_wrong_cell_is_trained(course, lesson, earlier, name):
     """A catalogued mistake is refused, unless training would get the right numbers from it."""
@@ -213,3 +263,12 @@ def test_pointing_at_a_character_shows_its_influences(lesson):
             assert page.locator("span[tabindex]").evaluate_all(tinted) == expected + "u"
             panels = page.locator(".panel:visible").all_inner_texts()
             assert len(panels) == 2 and f"The text has {'abcdefgh'[place]}." in panels[0]
+
+
+def test_without_its_style_sheet_the_influence_view_shows_one_prediction(lesson):
+    """That is what Jupyter leaves of it in an untrusted notebook."""
+    html = influence_view(lesson, "abcdefgh")
+    panels = re.findall(r'<div class="panel p(\d)"[^>]*?( hidden)?>', html)
+    assert [place for place, hidden in panels if not hidden] == ["3"] and len(panels) == 5
+    spans = re.findall(r'tabindex="-1" style="background-color:#(\w{6})[^>]*>(.)', html)
+    assert [character for colour, character in spans if colour != "ffffff"] == ["c"]
