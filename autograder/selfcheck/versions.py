@@ -17,6 +17,10 @@ _NO_ID = (
     "STUDENT_ID was blank when its cell last ran. Type your id between its quotes, run that cell, "
     "then run this one again."
 )
+_NO_EDITION = (
+    "The grader needs the EDITION line that stands below STUDENT_ID. Copy it from a blank "
+    "notebook, run that cell, and answer the version that then appears."
+)
 _NOT_RUN = (
     "The cell that sets STUDENT_ID has not run since the kernel started. "
     "Run it, then run this one again."
@@ -44,8 +48,11 @@ def require_id(course: Course, assignment: str, name: str, namespace: dict[str, 
 
 def id_problem(course: Course, assignment: str, cells: Sequence[Cell]) -> str | None:
     """Why the grader could not tell which version a saved notebook answers."""
-    if not _asks_for_id(course, assignment) or (typed := declared_id(cells)):
+    if not _asks_for_id(course, assignment):
         return None
+    if typed := declared_id(cells):
+        code = "\n".join(cell.source for cell in cells if cell.kind == "code")
+        return None if versions.setting(versions.EDITION).search(code) else _NO_EDITION
     if is_unreadable(cells):
         return 'The grader cannot read STUDENT_ID. Type it in quotes: STUDENT_ID = "27cs001"'
     if typed is None:
@@ -82,10 +89,7 @@ def _blocks(name: str, namespace: dict[str, Any]) -> list[list[str]]:
     if not (student := versions.folded(namespace[versions.ID])):
         return [[f"You have no id yet. {_NO_ID} Do not answer before you see your version here."]]
     if versions.EDITION not in namespace:
-        raise UserError(
-            "The grader needs the EDITION line that stood below STUDENT_ID. "
-            "Copy it from a fresh copy of this notebook, and run that cell."
-        )
+        raise UserError(_NO_EDITION)
     seed = course.config.seeds.public
     stamp, current = namespace[versions.EDITION], versions.edition(seed, pools)
     if stamp and stamp != current:

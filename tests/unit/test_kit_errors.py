@@ -11,6 +11,7 @@ from autograder.authoring.setup_cell import guarded
 from autograder.notebooks.reading import read_cells
 from autograder.selfcheck import notebook as in_kernel
 from autograder.selfcheck import open_notebook, start
+from autograder.selfcheck.versions import id_problem
 from samples import code, notebook
 
 CELLS = [
@@ -103,6 +104,20 @@ def hand_trace():
 def test_no_check_of_a_version_passes_without_an_id(namespace, words):
     with pytest.raises(start.Pause, match=words):
         in_kernel.check("hand_trace", namespace | {"hand_trace": hand_trace})
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ('STUDENT_ID = "asha"\nEDITION = "abc123"', "None"),
+        ('STUDENT_ID = "asha"', "EDITION line"),
+        ('STUDENT_ID = ""\nEDITION = "abc123"', "is blank"),
+        ('STUDENT_ID = 27cs001\nEDITION = "abc123"', "in quotes"),
+        ("x = 1", "There is no STUDENT_ID"),
+    ],
+)
+def test_a_saved_notebook_must_name_its_version(course, source, words):
+    assert words in str(id_problem(course, "01_cells", [code(source)]))
 
 
 def test_a_notebook_from_before_there_were_ids_is_still_checked(capsys):
