@@ -1654,7 +1654,7 @@ fraud_scores:
 quiz_fraud:
   recall-for-precision:
     cause: answers q10 with the recall
-    says: Turn the question round
+    says: Divide by all the alarms
     code: |
       def quiz_fraud():
           return {"q10": "c"}
