@@ -43,6 +43,6 @@ def command(
     click.echo(
         f"Wrote {out}. It holds the solutions, so keep it private.\n"
         f"Next: upload it to a programming assignment with {automatic:g} autograder points and "
-        f"{sum(spec.written.values()):g} manual ones.\n"
+        f"{sum(course.config.by_hand(assignment).values()):g} manual ones.\n"
         "Give the container at least 2 GB and 20 minutes, then test it with the solution notebook."
     )

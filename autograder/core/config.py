@@ -107,6 +107,7 @@ class Assignment(_Section):
     before_each_cell: str = ""  # With `in_order`: Python that sets a seed.
     exercises: dict[Identifier, Exercise] = {}
     written: dict[Identifier, Amount] = {}
+    viva: Amount = 0  # Points for the page that `autograder viva` writes.
 
     @model_validator(mode="after")
     def _prerequisites_make_sense(self) -> Self:
@@ -138,6 +139,11 @@ class Assignment(_Section):
         return set(direct).union(*map(self.prerequisites, direct))
 
 
+def viva_name(assignment: str) -> str:
+    """What its mark is called, among the written answers."""
+    return f"viva_{assignment}"
+
+
 class Config(_Section):
     format: Literal[1] = 1
     version: str | None = None  # Of the release that the course came from.
@@ -158,11 +164,16 @@ class Config(_Section):
     def zone_of_downloads(self) -> ZoneInfo:
         return self.platform_timezone or self.timezone
 
+    def by_hand(self, assignment: str) -> dict[str, float]:
+        """The points of all that a person marks: the written answers, and the viva."""
+        spec = self.assignments[assignment]
+        return spec.written | ({viva_name(assignment): spec.viva} if spec.viva else {})
+
     @model_validator(mode="after")
     def _names_are_unique(self) -> Self:
         seen: set[str] = set()
         for assignment_id, assignment in self.assignments.items():
-            for name in [*assignment.exercises, *assignment.written]:
+            for name in [*assignment.exercises, *self.by_hand(assignment_id)]:
                 if name in seen:
                     raise ValueError(f"assignments.{assignment_id}: {name} is used twice")
                 seen.add(name)

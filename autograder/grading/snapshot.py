@@ -91,7 +91,7 @@ def course_digest(course: Course, files: Files, assignment: str) -> str:
         if name != CONFIG_FILE and others.isdisjoint(name.split("/"))
     }
     settings = (
-        config.assignments[assignment].model_dump_json(exclude={"title", "due", "written"}),
+        config.assignments[assignment].model_dump_json(exclude={"title", "due", "written", "viva"}),
         config.model_dump_json(include={"seeds", "limits", "slips"}),
     )
     return digest([assignment, *settings, repr(versions()), *own, *own.values()])

@@ -103,7 +103,7 @@ def grade(root: Path, assignment: str, visibility: str, at_once: Collection[str]
             result.example = ""
             result.feedback = f"{as_text(result)}\nThe kit's check shows your code's own errors."
     lines = [f"Graded {submission.file}.", *delivery.notes, *submission.notes, *verdict.notes]
-    if course.config.assignments[assignment].written:
+    if course.config.by_hand(assignment):
         lines.append("A person marks the written answers, which are not in this score.")
     tests = [_test(n, r, "visible" if n in at_once else visibility) for n, r in exercises.items()]
     return _results(State.GRADED, lines, tests)

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from autograder.core.config import viva_name
 from autograder.core.errors import UserError
 from autograder.core.verdict import ExerciseResult
 from autograder.marking import order, saving
@@ -128,6 +129,7 @@ class Desk:
             "version": row.version,
             "question": row.name,
             "student": students[0],
+            "viva": bool(row.member),
             "who": ", ".join(map(self.who, students)),
             "items": [item for item in row.entered.items if item in known],
             "stack": _stack(row),
@@ -165,9 +167,11 @@ class Desk:
         handout = self.facts.handout(self.book.homes[name])
         items, outdated = self.book.rubric(name, self._scheme(name))
         model, scheme = rubric.split(self._scheme(name))
+        if name == viva_name(assignment := self.book.homes[name]):
+            model = model or f"Each student's key is in `viva/{assignment}-key.html`."
         return {
             "name": name,
-            "written": name in handout.config.written,
+            "written": name not in handout.config.exercises,
             "points": self._points(name),
             "asked": {"html": typeset.html(handout.questions.get(name, ""))},
             "model": {"html": typeset.html(model)},
@@ -188,8 +192,9 @@ class Desk:
     def _points(self, name: str) -> float:
         if name not in self.book.homes:
             raise UserError(f"grading.yml has no question or exercise {name}.")
-        spec = self.facts.config.assignments[self.book.homes[name]]
-        return spec.written[name] if name in spec.written else spec.exercises[name].points
+        config, assignment = self.facts.config, self.book.homes[name]
+        exercise = config.assignments[assignment].exercises.get(name)
+        return exercise.points if exercise else config.by_hand(assignment)[name]
 
 
 def _version(items: Sequence[Item]) -> str:
@@ -209,8 +214,8 @@ def _flag(row: Row) -> str:
 def _stack(row: Row) -> str:
     """Equal for answers that may be marked together, because a marker would see nothing else."""
     work = row.work
-    if not (row.written and (work.content or work.answers)):
-        return row.id  # Code, or a file that could not be read.
+    if row.member or not (row.written and (work.content or work.answers)):
+        return row.id  # A viva, code, or a file that could not be read.
     pictures = list(work.pictures_of(row.name).values())
     unplaced = "" if work.answers.get(row.name) else work.reworded
     cut = row.id if len(work.shown(row.name)) > MAX_CHARACTERS else ""
@@ -220,7 +225,12 @@ def _stack(row: Row) -> str:
 
 
 def _in_order(rows: list[Row]) -> list[Row]:
-    """Written answers by likeness with the blank ones first. Code by score, the lowest first."""
+    """Written answers by likeness with the blank ones first. Code by score, the lowest first.
+
+    Vivas stay in order of id, as their pages are printed.
+    """
+    if any(row.member for row in rows):
+        return rows
     texts = {row.work.answers.get(row.name, "") for row in rows if row.written}
     places = order.alike(tuple(sorted(texts - {""})))
 

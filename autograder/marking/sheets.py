@@ -55,7 +55,7 @@ def export(course: Course, out: Path, assignments: Sequence[str]) -> Iterator[st
             yield f"{path} had entries that were never imported. It is now {kept}."
         if rows:
             places = order.alike(tuple(sorted({_answer(row) for row in rows} - {""})))
-            rows.sort(key=lambda row: places.get(_answer(row), -1))
+            rows.sort(key=lambda row: 0 if row.member else places.get(_answer(row), -1))
             write_whole(path, csv_bytes([_COLUMNS, *(_cells(r, students[r.id]) for r in rows)]))
             yield f"Wrote {path} ({sum(row.waiting for row in rows)} of {len(rows)} to mark)"
 
@@ -70,7 +70,7 @@ def take_in(course: Course, out: Path, path: Path, marker: str) -> Reading:
 
 
 def _questions(course: Course, assignments: Sequence[str] = ()) -> list[str]:
-    return [n for a in course.select(assignments) for n in course.config.assignments[a].written]
+    return [n for a in course.select(assignments) for n in course.config.by_hand(a)]
 
 
 def _answer(row: Row) -> str:

@@ -28,9 +28,9 @@ class Students(Desk):
                 "id": assignment,
                 "title": spec.title,
                 "questions": [
-                    {"name": name, "written": name in spec.written}
+                    {"name": name, "written": name not in spec.exercises}
                     | dict(zip(("waiting", "count"), progress[name], strict=True))
-                    for name in (*spec.written, *spec.exercises)
+                    for name in (*self.facts.config.by_hand(assignment), *spec.exercises)
                     if name in progress
                 ],
             }
@@ -110,7 +110,7 @@ class Students(Desk):
 
     def _rows(self, student: str, assignment: str) -> list[Row]:
         counts = self.facts.choice(student, assignment).counts
-        return self.book.of_hand_in(counts) if counts else []
+        return self.book.of_hand_in(counts, student=student) if counts else []
 
     def _choice_version(self, student: str, assignment: str) -> str:
         hand_ins = self.facts.choice(student, assignment).hand_ins
@@ -143,7 +143,7 @@ class Students(Desk):
         return {
             "id": assignment,
             "total": _total(result, assignment),
-            "team": [self._named(m) for row in rows[:1] for m in row.members if m != student],
+            "team": [self._named(m) for row in rows[:1] for m in row.team.members if m != student],
             "holds": list(self._holds(result, assignment)),
             "notes": [*outcome.notes, *filter(None, [outcome.late_note])],
             "scores": [self._score(result, row) for row in rows],

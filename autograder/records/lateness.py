@@ -116,7 +116,8 @@ def _charge(config: Config, assignment: str, late: Lateness, slip_days_left: int
         return f"{number} {unit}{'s' * (number != 1)}"
 
     spec, policy = config.assignments[assignment], config.late
-    maximum = sum(x.points for x in spec.exercises.values()) + sum(spec.written.values())
+    maximum = sum(x.points for x in spec.exercises.values())
+    maximum += sum(config.by_hand(assignment).values())
     late.slip_days = min(late.days, slip_days_left)
     percent = min((late.days - late.slip_days) * policy.percent_per_day, policy.max_percent)
     late.charge = round(maximum * percent / 100, 2)

@@ -2,6 +2,7 @@
 
 A mark belongs to the hand-in that its marker saw. It also serves those students' other hand-ins
 with the same answer. Where there is none, the team's last mark stands in, unconfirmed.
+A viva is marked like a written answer, but each member of a team has a mark of their own.
 """
 
 import json
@@ -14,6 +15,7 @@ from difflib import SequenceMatcher
 from functools import cache, cached_property
 from pathlib import Path
 
+from autograder.core.config import viva_name
 from autograder.core.course import Course
 from autograder.core.errors import UserError
 from autograder.core.verdict import Status
@@ -70,6 +72,7 @@ class Row:
     team: Team
     hand_in: HandIn
     name: str
+    member: str  # Whose viva it is, or "" for an answer of the whole team's.
     written: bool
     points: float
     auto: float | None
@@ -81,15 +84,15 @@ class Row:
 
     @property
     def id(self) -> str:
-        return f"{self.team.number}:{self.name}"
+        return f"{self.team.number}:{self.name}" + f":{self.member}" * bool(self.member)
 
     @property
     def student(self) -> str:
-        return self.team.name
+        return self.member or self.team.name
 
     @property
     def members(self) -> tuple[str, ...]:
-        return self.team.members
+        return (self.member,) if self.member else self.team.members
 
     @property
     def assignment(self) -> str:
@@ -188,30 +191,53 @@ class Marks:
         self.homes = {  # The assignment of each question and exercise.
             name: assignment
             for assignment, spec in facts.config.assignments.items()
-            for name in (*spec.written, *spec.exercises)
+            for name in (*facts.config.by_hand(assignment), *spec.exercises)
         }
 
-    def of_hand_in(self, hand_in: HandIn, names: Sequence[str] = ()) -> list[Row]:
-        """For these questions, or else for the written ones and then the exercises."""
+    def of_hand_in(
+        self, hand_in: HandIn, names: Sequence[str] = (), student: str = ""
+    ) -> list[Row]:
+        """For these questions, or else for the written ones and then the exercises.
+
+        A viva has a row for this `student`, or else for each member for whom the hand-in counts.
+        """
         facts, store = self.facts, self._store
         spec, ran = facts.config.assignments[hand_in.assignment], facts.automatic(hand_in) or {}
         own = store.hand_ins.where("team", hand_in.team)
-        team, work, rows = store.teams[hand_in.team], facts.work(hand_in), []
+        team, rows = store.teams[hand_in.team], []
+        by_hand = facts.config.by_hand(hand_in.assignment)
         theirs = (h for m in team.members for h in facts.choice(m, team.assignment).hand_ins)
         numbers = {h.number for h in (*own, *theirs)}
         given = [mark for number in numbers for mark in store.marks.where("hand_in", number)]
-        given.sort(key=lambda mark: -mark.number)
         flags = {f.question: f for h in own for f in store.flags.where("hand_in", h.number)}
-        for name in names or (*spec.written, *spec.exercises):
-            written = name in spec.written
-            points = spec.written[name] if written else spec.exercises[name].points
+        for name in names or (*by_hand, *spec.exercises):
+            written, work, members = name in by_hand, self._work(hand_in, name), [""]
+            points = by_hand[name] if written else spec.exercises[name].points
             # Our own fault, or a file that could not be read, leaves no score, not a zero.
             failed = name not in ran or ran[name].status is Status.GRADER_ERROR
             auto = None if failed else ran[name].score
-            marked = self._marked([m for m in given if m.question == name], hand_in, auto, points)
-            flag = flags.get(name)
-            rows.append(Row(team, hand_in, name, written, points, auto, work, flag, *marked))
+            if self._is_viva(name):
+                members = [student] if student else self._counted_for(hand_in, team.members)
+            for member in members:
+                found = store.marks.where("student", member) if member else given
+                found = sorted((m for m in found if m.question == name), key=lambda m: -m.number)
+                marked = flags.get(name), *self._marked(found, hand_in, auto, points)
+                rows.append(Row(team, hand_in, name, member, written, points, auto, work, *marked))
         return rows
+
+    def _is_viva(self, name: str) -> bool:
+        assignment = self.homes[name]
+        return name == viva_name(assignment) and self.facts.config.assignments[assignment].viva > 0
+
+    def _work(self, hand_in: HandIn, name: str) -> Work:
+        """A viva's answer is on paper. What stands for it changes with the code it asked about."""
+        work = self.facts.work(hand_in)
+        if not self._is_viva(name):
+            return work
+        exercises = self.facts.config.assignments[hand_in.assignment].exercises
+        code = digest(answer for key, answer in sorted(work.answers.items()) if key in exercises)
+        answer = f"Answered on paper, about version {code[:6]} of their code."
+        return Work({name: answer}, content=work.content, handout=work.handout)
 
     def _marked(
         self, given: list[Mark], hand_in: HandIn, auto: float | None, points: float
@@ -219,13 +245,15 @@ class Marks:
         """`given` are its members' marks for one question, the latest first."""
         if not given:
             return None, None, Entered()
-        name, work = given[0].question, self.facts.work(hand_in)
+        name, work = given[0].question, self._work(hand_in, given[0].question)
 
         def judged(mark: Mark) -> tuple[str, list[str]]:
-            return _judged(self.facts.work(self._store.hand_ins[mark.hand_in]), name)
+            return _judged(self._work(self._store.hand_ins[mark.hand_in], name), name)
 
         same = next((mark for mark in given if judged(mark) == _judged(work, name)), None)
-        own = (mark for mark in given if self._store.hand_ins[mark.hand_in].team == hand_in.team)
+        own = (
+            m for m in given if m.student or self._store.hand_ins[m.hand_in].team == hand_in.team
+        )
         if not (mark := same or next(own, None)):
             return None, None, Entered()
         entered = Entered(**{field.name: getattr(mark, field.name) for field in fields(Entered)})
@@ -244,25 +272,28 @@ class Marks:
 
     def students_of(self, row: Row) -> list[str]:
         """The members for whom this hand-in counts."""
-        choice = self.facts.choice
-        return [m for m in row.members if choice(m, row.assignment).counts == row.hand_in]
+        return self._counted_for(row.hand_in, row.members)
+
+    def _counted_for(self, hand_in: HandIn, members: Sequence[str]) -> list[str]:
+        return [m for m in members if self.facts.choice(m, hand_in.assignment).counts == hand_in]
 
     def of_question(self, name: str) -> list[Row]:
         counted = self.facts.counted(self.homes[name]) if name in self.homes else ()
-        return sorted((self.of_hand_in(h, [name])[0] for h in counted), key=lambda r: r.student)
+        rows = (row for hand_in in counted for row in self.of_hand_in(hand_in, [name]))
+        return sorted(rows, key=lambda row: row.student)
 
     def of_student(self, student: str) -> list[Row]:
         counted = (self.facts.choice(student, a).counts for a in self.facts.config.assignments)
-        return [row for hand_in in counted if hand_in for row in self.of_hand_in(hand_in)]
+        return [row for h in counted if h for row in self.of_hand_in(h, student=student)]
 
     def find(self, row_id: str) -> Row | None:
         """None too if the hand-in has been withdrawn, or the question dropped."""
-        number, _, name = row_id.partition(":")
+        number, name, *_ = *row_id.split(":"), ""
         team = self._store.teams.get(int(number)) if number.isdecimal() else None
         for student in team.members if team and self.homes.get(name) == team.assignment else ():
             counts = self.facts.choice(student, self.homes[name]).counts
-            if counts and counts.team == int(number):
-                return self.of_hand_in(counts, [name])[0]
+            if counts and (row := self.of_hand_in(counts, [name], student)[0]).id == row_id:
+                return row
         return None
 
     def progress(self) -> dict[str, tuple[int, int]]:
@@ -286,6 +317,7 @@ class Marks:
             number=self._store.number(),
             hand_in=row.hand_in.number,
             question=row.name,
+            student=row.member,
             auto=row.auto,
             points=row.points,
             seen=None if entered.confirmed else row.seen,
@@ -294,13 +326,14 @@ class Marks:
             **vars(replace(entered, comment=comment, lines=lines)),
         )
         self._store.marks.put(mark)
-        return self.of_hand_in(row.hand_in, [row.name])[0]
+        return self.of_hand_in(row.hand_in, [row.name], row.member)[0]
 
     def history(self, row: Row) -> list[Mark]:
         """Every mark that this team has had for this question, the oldest first."""
         own = self._store.hand_ins.where("team", row.team.number)
         given = (mark for h in own for mark in self._store.marks.where("hand_in", h.number))
-        return sorted((m for m in given if m.question == row.name), key=lambda m: m.number)
+        same = (mark for mark in given if (mark.question, mark.student) == (row.name, row.member))
+        return sorted(same, key=lambda mark: mark.number)
 
     def was_entered(self, row: Row, entered: Entered) -> bool:
         """Whether the answer has this score and comment, or once had."""

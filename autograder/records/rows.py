@@ -113,6 +113,7 @@ class Mark(Stored):
     number: int
     hand_in: int
     question: str
+    student: str = ""  # Only for a viva, which each member of a team takes alone.
     auto: float | None  # The automatic score and the points, as the marker saw them.
     points: float
     score: float | None = None

@@ -97,7 +97,7 @@ def _assignment(
         facts.choice(student, assignment),
         facts.store.listings.get(assignment, student),
     )
-    rows = Marks(facts).of_hand_in(choice.counts) if choice.counts else []
+    rows = Marks(facts).of_hand_in(choice.counts, student=student) if choice.counts else []
     result = _graded(facts, student, choice, rows, late) if late else None
     result = result or _not_handed_in(facts, student, assignment)
     case = holds.Case(facts, student, assignment, choice, rows, late, result)
@@ -143,7 +143,7 @@ def _not_handed_in(facts: Facts, student: str, assignment: str) -> StudentResult
         },
         written={
             name: WrittenResult(assignment=assignment, max_score=points)
-            for name, points in spec.written.items()
+            for name, points in facts.config.by_hand(assignment).items()
         },
     )
 

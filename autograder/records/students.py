@@ -87,7 +87,7 @@ def _learn(store: Store, student: str, person: Person, listed: bool) -> str:
 
 
 def _rows_of_one(store: Store) -> list[Table[Any]]:
-    return [store.listings, store.settled, store.scores, store.sent, store.changes]
+    return [store.listings, store.settled, store.scores, store.sent, store.changes, store.marks]
 
 
 def join(store: Store, kept: str, other: str) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from autograder.core.config import Assignment
+from autograder.core.config import Config
 from autograder.core.course import Course
 from autograder.core.results import Kind, State, StudentResult
 from autograder.core.spreadsheet import csv_bytes
@@ -16,7 +16,8 @@ def render(course: Course, results: Sequence[StudentResult]) -> bytes:
     }
     header = ["student", "name", "total", "needs a look"]
     for name, spec in assignments.items():
-        header += [name, f"{name} status", *spec.exercises, *spec.written, f"{name} late penalty"]
+        scores = *spec.exercises, *course.config.by_hand(name)
+        header += [name, f"{name} status", *scores, f"{name} late penalty"]
     rows: list[Sequence[object]] = [header]
     for result in results:
         states = {name: result.standing(name) for name in assignments}
@@ -28,20 +29,20 @@ def render(course: Course, results: Sequence[StudentResult]) -> bytes:
         )
         flags = " ".join(" ".join([*result.flags, *waiting]).split())
         row: list[object] = [result.student, result.name, total, flags]
-        for name, spec in assignments.items():
-            row += _cells(result, name, spec, states[name])
+        for name in assignments:
+            row += _cells(result, name, course.config, states[name])
         rows.append(row)
     return csv_bytes(rows)
 
 
-def _cells(result: StudentResult, name: str, spec: Assignment, state: State) -> Iterator[object]:
+def _cells(result: StudentResult, name: str, config: Config, state: State) -> Iterator[object]:
     outcome = result.assignments.get(name)
     ran = outcome is not None and outcome.state is State.GRADED
     yield result.total(name) if state is State.GRADED else ""
     yield state.value
-    for exercise in map(result.exercises.get, spec.exercises):
+    for exercise in map(result.exercises.get, config.assignments[name].exercises):
         yield exercise.score if ran and exercise and not exercise.unsettled else ""
-    for answer in map(result.written.get, spec.written):
+    for answer in map(result.written.get, config.by_hand(name)):
         if ran and answer:
             yield "pending" if answer.score is None else answer.score
         else:

@@ -182,7 +182,7 @@ function picturesOf({ id, version }) {
 
 function drawWork() {
   const place = `${queue.kind === "question" ? "Answer" : `${titled(card.question)},`} ${queue.order.indexOf(card.id) + 1} of ${queue.order.length}`;
-  views.work(card, question(), { named, place, comments });
+  views.work(card, question(), { named: named || card.viva, place, comments });
   drawStanding();
   $("#work").dataset.card = card.id;
   const [answer, note] = [$("#work .answer"), $("#pictures")];

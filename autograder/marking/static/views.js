@@ -9,8 +9,8 @@ export function reference(question) {
   fill(
     $("#reference"),
     question?.written && [
-      part("Question", wide, make("div.prose", question.asked)),
-      part("Model answer", wide, make("div.prose", question.model)),
+      question.asked.html && part("Question", wide, make("div.prose", question.asked)),
+      question.model.html && part("Model answer", wide, make("div.prose", question.model)),
       question.scheme.html && part("Marking scheme", wide && !question.rubric.length, make("div.prose", question.scheme)),
     ],
     question?.solution && part("Solution", wide, make("pre", question.solution)),
@@ -29,7 +29,7 @@ function writtenAnswer(card) {
     elsewhere && make("p.warning", "Nothing is under the question. This was found elsewhere in the notebook."),
     card.answer.html ? make("div.prose.answer", card.answer) : make("p.answer.soft", "Left blank."),
     card.pictures && make("p.warning", { id: "pictures" }, "This answer has pictures, which have not loaded yet."),
-    card.text && folded("As typed", false, make("pre", card.text)),
+    card.text && !card.viva && folded("As typed", false, make("pre", card.text)),
   ];
 }
 
@@ -70,7 +70,7 @@ export function work(card, question, { named, place, comments }) {
     make(
       "p.about",
       make("b", place, named && [": ", make("a", link("student", card.student), make("bdi", card.who))]),
-      key("n", named ? "Hide name" : "Show name"),
+      !card.viva && key("n", named ? "Hide name" : "Show name"),
       key("!", card.flag ? "Clear flag" : "Flag"),
     ),
     card.flag && make("p.warning", card.flag),

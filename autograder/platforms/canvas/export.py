@@ -88,7 +88,9 @@ def _generate(
     marks: dict[str, dict[str, str]] = {key: {} for key in assignments}
     for key, assignment in assignments.items():
         maxima[key] = sum(exercise.points for exercise in assignment.exercises.values())
-        maxima[key] += 0 if export.autograded_only else sum(assignment.written.values())
+        maxima[key] += (
+            0 if export.autograded_only else sum(export.course.config.by_hand(key).values())
+        )
         for result in export.results:
             if result.handed_in(key):
                 mark = export.mark(result, key, maxima[key])
