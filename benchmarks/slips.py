@@ -1,16 +1,17 @@
-"""How near the marks for wrong answers are to two markers', and how often the right line is marked.
+"""How near the marks for wrong answers are to blind markers', and whether the right line is marked.
 
-    python benchmarks/slips.py [FILE.jsonl...] [--only WORD...] [--each]
+    python benchmarks/slips.py [FILE.jsonl...] [--part held-out] [--only WORD...] [--each]
 
 Each answer replaces one cell of a solution notebook, and is graded in the locked worker.
+Two answers in five are held out, by a hash of their id. Tune on the others, and read only those.
 """
 
 import argparse
+import hashlib
 import json
 import sys
-import time
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
@@ -24,6 +25,21 @@ from autograder.runners.jobs import Job, Plan, ProcessPool, secrets_of
 from autograder.worker.sandbox import best_available
 
 ROOT = Path(__file__).parents[1]
+PARTS = ("tuning", "held-out")
+JUNK_LIMIT = 15  # Percent.
+# The labelled sets name the same kinds of wrong answer in different words.
+KINDS = {
+    "one slip": ("slip",),
+    "several slips": ("two", "multi"),
+    "misunderstanding": ("concept", "other"),
+    "unfinished": ("half",),
+    "raises": ("raises",),
+    "junk": ("little",),
+}
+
+
+def part_of(identifier: str) -> str:
+    return PARTS[hashlib.sha256(identifier.encode()).digest()[0] % 5 < 2]
 
 
 @dataclass
@@ -36,37 +52,44 @@ class Graded:
         return 100 * self.result.score / self.result.max_score
 
     @property
-    def distance(self) -> float:
-        return abs(self.percent - mean(self.answer["marks"]))
+    def error(self) -> float:
+        return self.percent - mean(self.answer["marks"])
 
     @property
     def lines(self) -> set[int]:
         return {line.line for line in self.result.lines}
 
     @property
-    def found(self) -> bool:
+    def true_line(self) -> bool:
         return not self.lines.isdisjoint(self.answer["bug_lines"])
 
+    @property
+    def innocent_line(self) -> bool:
+        return bool(self.lines - {*self.answer["bug_lines"], *self.answer.get("near_lines", ())})
 
-def grade(course: Course, answers: Sequence[dict], each: bool) -> list[Graded]:
-    assignments = tuple(dict.fromkeys(answer["assignment"] for answer in answers))
-    files = snapshot.take(course, assignments)
-    plan = Plan(files, assignments, best_available(), secrets_of(course.root))
-    graded = []
+
+@contextmanager
+def pool_for(course: Course, assignments: Iterable[str]) -> Iterator[ProcessPool]:
+    names = tuple(dict.fromkeys(assignments))
+    plan = Plan(snapshot.take(course, names), names, best_available(), secrets_of(course.root))
     with closing(ProcessPool(plan)) as pool:
-        for answer in answers:
+        yield pool
+
+
+def grade(course: Course, answers: Sequence[dict], each: bool = False) -> list[Graded]:
+    graded = []
+    with pool_for(course, (answer["assignment"] for answer in answers)) as pool:
+        for answer in sorted(answers, key=lambda answer: answer["assignment"]):
             assignment, exercise = answer["assignment"], answer["exercise"]
             cells = list(read_cells(course.solution(assignment).read_bytes(), assignment))
             index = defining_cell(cells, exercise)
             cells[index] = cells[index]._replace(source=answer["source"])
-            start = time.perf_counter()
             verdict = pool.grade(Job(assignment, cells, [exercise]))
             graded.append(one := Graded(answer, verdict.exercises[exercise]))
             if each:
                 print(
-                    f"{answer['id']:52.52} {answer['kind']:6} {one.percent:3.0f}% "
-                    f"{answer['marks']} lines {sorted(one.lines)} {answer['bug_lines']} "
-                    f"{time.perf_counter() - start:.2f} s",
+                    f"{answer['id']:48.48} {answer['kind']:7} {one.percent:3.0f}% "
+                    f"{answer['marks']} lines {sorted(one.lines)} {answer['bug_lines']}",
                     *verdict.flags,
                     flush=True,
                 )
@@ -74,32 +97,29 @@ def grade(course: Course, answers: Sequence[dict], each: bool) -> list[Graded]:
 
 
 def report(graded: Sequence[Graded]) -> None:
-    def of(*kinds: str) -> list[Graded]:
-        return [one for one in graded if one.answer["kind"] in kinds]
-
     def row(label: str, hits: Sequence[bool]) -> None:
-        print(f"{label:44} {sum(hits)} of {len(hits)}")
+        print(f"{label:36} {sum(hits)} of {len(hits)}")
 
-    wrong = of("slip", "two", "other", "little")
-    for label, group in [("all wrong", wrong), *((k, of(k)) for k in ("slip", "two", "other"))]:
-        if group:
-            distance = mean(one.distance for one in group)
-            print(f"{f'Mean distance from the markers, {label}':44} {distance:.1f} ({len(group)})")
-    if wrong:
-        apart = mean(max(one.answer["marks"]) - min(one.answer["marks"]) for one in wrong)
-        print(f"{'The markers, from each other':44} {apart:.1f}")
-    row("One slip: a true line is marked", [one.found for one in of("slip")])
-    row(
-        "One slip: only other lines are marked", [bool(o.lines) and not o.found for o in of("slip")]
-    )
-    row("Little work above 35%", [one.percent > 35.1 for one in of("little")])
-    row("Right answers below full marks", [one.percent < 100 for one in of("right")])
+    wrong = [one for one in graded if one.answer["kind"] != "right"]
+    groups = {name: [o for o in wrong if o.answer["kind"] in KINDS[name]] for name in KINDS}
+    for label, group in {"all wrong answers": wrong, **groups}.items():
+        if errors := [one.error for one in group]:
+            distance = f"{mean(map(abs, errors)):.1f}, bias {mean(errors):+.1f}"
+            print(f"{f'Distance, {label}':36} {distance} ({len(group)})")
+    real = [one for one in wrong if one.answer["kind"] != "little"]
+    row("A true line is marked", [one.true_line for one in real])
+    row("An innocent line is marked", [one.innocent_line for one in real])
+    row("Only innocent lines are marked", [o.innocent_line and not o.true_line for o in real])
+    row(f"Junk above {JUNK_LIMIT}%", [one.percent > JUNK_LIMIT for one in groups["junk"]])
+    right = [one for one in graded if one.answer["kind"] == "right"]
+    row("Right answers below full marks", [one.percent < 100 for one in right])
     row("Wrong answers at full marks", [one.percent >= 100 for one in wrong])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path, default=[ROOT / "benchmarks/slips.jsonl"])
+    parser.add_argument("--part", choices=PARTS, default=PARTS[0])
     parser.add_argument("--only", nargs="+", default=[""], help="words in an id or an assignment")
     parser.add_argument("--each", action="store_true", help="print every answer's result")
     options = parser.parse_args()
@@ -107,7 +127,8 @@ def main() -> None:
     answers = [
         answer
         for answer in map(json.loads, lines)
-        if any(word in f"{answer['assignment']} {answer['id']}" for word in options.only)
+        if part_of(answer["id"]) == options.part
+        and any(word in f"{answer['assignment']} {answer['id']}" for word in options.only)
     ]
     if not answers:
         sys.exit("No answer matches.")

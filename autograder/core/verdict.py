@@ -34,6 +34,11 @@ class Slip(BaseModel):
     note: str  # What kind of thing is wrong there. It never gives the edit.
 
 
+class Deduction(BaseModel):
+    reason: str
+    points: float
+
+
 class CheckResult(BaseModel):
     """One claim's verdict."""
 
@@ -59,7 +64,9 @@ class ExerciseResult(BaseModel):
     lines: list[Line] = []  # Those that feedback marks as faulty.
     slips: list[Slip] = []  # The same lines, by fault.
     listing: list[Line] = []  # The student's code round them.
-    by_slips: bool = False  # The lost points are charged to the slips, not to each check.
+    by_slips: bool = False  # The lost points are charged to the faults, not to each check.
+    deductions: list[Deduction] = []  # If so, these add up to them.
+    only_these: bool = False  # With changes at the marked lines alone, every check passes.
     edits: list[str] = []  # What mends them. For staff only: no file of a student's holds this.
     signature: str | None = None  # Equal for two students whose wrong outputs are equal.
     auto_score: float | None = None  # The suites' score, kept when a TA overrides it.
@@ -77,9 +84,9 @@ class ExerciseResult(BaseModel):
         if not self.by_slips or self.auto_score is not None:
             return ""
         lost = f"{round(self.max_score - self.score, 2):g} of {self.max_score:g} points"
-        slips = f"These {len(self.slips)} slips cost" if len(self.slips) > 1 else "This slip costs"
-        rest = " The rest of your answer is right." if self.slips else ""
-        return f"{slips} {lost}.{rest}"
+        parts = "; ".join(f"{part.reason.lower()}: {part.points:g}" for part in self.deductions)
+        rest = " With changes only there, your answer passes every check." * self.only_these
+        return f"You lose {lost}{f' ({parts})' if parts else ''}.{rest}"
 
     @property
     def unsettled(self) -> bool:

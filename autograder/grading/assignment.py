@@ -12,25 +12,34 @@ from typing import NamedTuple
 from autograder.core.course import Course, Visibility
 from autograder.core.submission import Cell
 from autograder.core.verdict import OUR_FAULT, ExerciseResult, Status, Verdict
-from autograder.grading import rules
+from autograder.grading import counterexample, rules, scoring
 from autograder.grading.explanation import as_text, explain
 from autograder.grading.reference import LiveReference, Reference, cpu_seconds
-from autograder.grading.slips.answer import Answer, Kind, answer_in, without_prose
-from autograder.grading.slips.mending import Mender, mendable, settle
-from autograder.grading.slips.search import Mend
+from autograder.grading.slips import showing
+from autograder.grading.slips.answer import Answer, Fix, Kind, answer_in, without_prose
+from autograder.grading.slips.mending import Mend, Mender, judge, mendable
+from autograder.grading.slips.running import EditRunner
 from autograder.grading.slips.syntax import readable
 from autograder.grading.slips.words import tokens
+from autograder.grading.snapshot import digest
 from autograder.grading.trial import Trial
 from autograder.notebooks.ordered import program_for
 from autograder.notebooks.reading import read_cells
-from autograder.notebooks.slicing import Step
+from autograder.notebooks.slicing import Program, Step
 from autograder.notebooks.slicing.statements import statements_in
 from autograder.testing.failure import AnswerRaised
-from autograder.testing.suite import Suites
+from autograder.testing.suite import Claim, Suites
 from autograder.worker.messages import Call, Raised, Reply
 from autograder.worker.process import GraderFault, Process
-from autograder.worker.session import Loading, Session, WorkerSession
+from autograder.worker.session import (
+    MISSING_LIBRARY,
+    Loading,
+    Session,
+    WorkerSession,
+    missing_library,
+)
 
+_CHARGED_ONCE = "A mistake that cost you points in another exercise is not charged again here."
 _MOST_READINGS = 12  # Of a cell with a syntax error.
 _MOST_REPLIES_KEPT = 4000
 _MOST_BYTES_KEPT = 16 << 10  # For each.
@@ -60,6 +69,8 @@ class AssignmentGrader:
         self.visibility = visibility
         # Right code passes a prerequisite the same arguments, whoever wrote it.
         self.stand_in_replies: dict[Call, Reply] = {}
+        self.known_mends: dict[str, Mend] = {}  # By a digest of all that a search depends on.
+        self.free_claims: dict[str, set[Claim]] = {}
 
     @cached_property
     def starter(self) -> tuple[Cell, ...]:
@@ -87,7 +98,6 @@ class AssignmentGrader:
             for name in self.spec.grading_order():
                 if name in only or not only:
                     notebook.grade(name)
-            # Last, since edited code runs in the same workers, and might disturb another answer.
             for name in filter(self.mends, notebook.results if mend else ()):
                 notebook.mend(name)
         return Verdict(
@@ -147,7 +157,8 @@ class _NotebookGrader:
         self._loading = Loading(self.program)
         self._sessions: dict[_Changes, Session] = {}
         self._trials: dict[str, tuple[Trial, _Changes]] = {}
-        self._confirming: dict[_Changes, Session] = {}  # Where no search has run.
+        self._public: dict[str, Trial] = {}
+        self._mends: dict[str, Mend] = {}
         self._stood_in: set[str] = set()
         self._left_out: dict[str, frozenset[Step]] = {}
 
@@ -250,14 +261,41 @@ class _NotebookGrader:
         if self._names_forbidden(name) or not (trial or self.program.broken):
             return
         answer = answer_in(self.program, name, grader.given)
-        mends = self._mend_syntax(name, answer)
-        if mends is None:
-            mends = self._search(name, answer) if trial else []
+        mend = self._mend_syntax(name, answer)
+        if mend is None:
+            mend = self._search(name, answer) if trial else Mend(answer)
+        self._mends[name] = mend
+        if mend.gave_up:
+            self.flags.append(
+                f"{name}: the search for slips hit a limit, so it may have missed one."
+            )
+        if mend.paid and not mend.fixes:
+            passed = {"status": Status.PASSED, "message": ""}
+            checks = [c.model_copy(update=passed | {"score": c.max_score}) for c in result.checks]
+            blank = self._without_trial(name, Status.PASSED, _CHARGED_ONCE)
+            vars(result).update(vars(blank), score=result.max_score, checks=checks)
+            return
+        showing.mark(result, trial, mend, {k: c.source for k, c in enumerate(self._cells, 1)})
+        result.summary = f"{result.summary} {_CHARGED_ONCE * mend.paid}".strip()
+        if not (isinstance(grader.reference, LiveReference) and grader.visibility == "hidden"):
+            return
+        if name in self._public and (call := counterexample.find(self._public[name])):
+            words = counterexample.describe(self._public[name], call, mend.first_wrong)
+            result.example = f"{words}\n{result.example}".strip()
+        if trial and name not in grader.free_claims:
+            grader.free_claims[name] = scoring.free_claims(grader.suites, trial, grader.assignment)
         assert grader.course.config.slips
-        cost = grader.course.config.slips.cost if grader.visibility == "hidden" else None
-        sources = {number: cell.source for number, cell in enumerate(self._cells, 1)}
-        shown = mends[0].after if mends and mends[0].kind is Kind.SYNTAX else answer
-        settle(result, trial, shown, sources, mends, cost, grader.reference.words(name).size)
+        result.edits = showing.for_staff(mend) if mend.fixes else []
+        free, cost = grader.free_claims.get(name, ()), grader.course.config.slips.cost
+        scoring.score(result, trial, mend, free, cost, grader.reference, name)
+
+    def _example(self, name: str, unused: Session) -> Call | None:
+        trial, changes = self._trials[name]
+        if trial.stopped or self._grader.visibility == "public":
+            return None
+        if all(call.probe for finding in trial.failures for call in finding.calls):
+            return None  # A probe's arguments are not the function's.
+        return counterexample.find(self._try_public(name, changes, unused))
 
     def _names_forbidden(self, name: str) -> bool:
         """An answer may raise before it reaches a forbidden library, and an edit must not help."""
@@ -266,36 +304,62 @@ class _NotebookGrader:
         sources = (s.source for _, s in self.program.statements_for(name)) if words else ()
         return any(words & set(re.findall(r"\w+", without_prose(s + "\n"))) for s in sources)
 
-    def _mender(self, name: str) -> Mender:
-        trial, changes = self._trials[name]
-        live = isinstance(self._grader.reference, LiveReference)
-        changes = changes._replace(
-            replaced=self._wrong_prerequisites(name) if live else frozenset()
+    def _mender(self, name: str) -> tuple[Mender, list[str]]:
+        """A mender whose search runs beside only what the answer needs, and the text of that."""
+        grader, (trial, changes) = self._grader, self._trials[name]
+        live = isinstance(grader.reference, LiveReference)
+        wrong = self._wrong_prerequisites(name) if live else frozenset()
+        program = self.program.without(changes.left_out)
+        roots = (name, "np", *grader.spec.prerequisites(name))  # An edit may use any of these.
+        needed = {placed for root in roots for placed in program.statements_for(root)}
+        if not program.in_order:
+            program = program.without({s for s in program.steps if s[:2] not in needed})
+        changes = changes._replace(replaced=wrong)
+        if changes not in self._sessions:
+            self._sessions[changes] = self._open(changes)
+        defined = frozenset(n for step in program.steps for n in step.statement.binds) | wrong
+        runner = EditRunner(self._open(_Changes(wrong), program), 3 * trial.cpu_seconds)
+        preloads = bool(grader.spec.preload)
+        mender = Mender(
+            grader.course, grader.suites, trial, runner, self._sessions[changes], preloads, defined
         )
-        for sessions in (self._sessions, self._confirming):
-            if changes not in sessions:
-                sessions[changes] = self._open(changes)
-        return Mender(
-            self._grader.suites,
-            trial,
-            self._sessions[changes],
-            self._confirming[changes],
-            bool(self._grader.spec.preload),
-        )
+        code = Answer.joining((0, 0, step.statement.source) for step in program.steps)
+        return mender, [code.text, *sorted(wrong)]
 
-    def _search(self, name: str, answer: Answer, made: Sequence[Mend] = ()) -> list[Mend]:
-        mender = self._mender(name)
-        mends = mender.search(answer, made)
-        if mender.gave_up:
-            self.flags.append(
-                f"{name}: the search for slips hit a limit, so it may have missed one."
-            )
-        return mends
+    def _search(self, name: str, answer: Answer) -> Mend:
+        """Charges once: what is mended already, in a helper or a prerequisite, is put in first."""
+        grader, (mender, code) = self._grader, self._mender(name)
+        example = self._example(name, mender.runner.session)
+        earlier = (fix for mend in self._mends.values() for fix in mend.fixes)
+        shared = [fix for fix in earlier if fix.patch and fix.patch.keys() <= answer.rows.keys()]
+        own = [m for p, m in self._mends.items() if p in grader.spec.prerequisites(name)]
+        prelude = "".join(m.answer.fixed(m.fixes).text for m in own if m.fixes or m.paid)
+        paid = False
+        if shared or prelude:
+            mended, runner = answer.fixed(shared), replace(mender.runner, prelude=prelude)
+            if replace(mender, runner=runner).confirms(mended.text):
+                return Mend(mended, paid=True)
+            helped = judge(grader.suites, mender.trial, runner, mended.text, False)
+            if paid := helped.share > mender.trial.share or bool(shared):
+                answer, mender = mended, replace(mender, runner=runner, trial=helped)
+        replies = mender.trial.replies.values()
+        results = (r.raised.text if r.raised else r.result for r in replies)
+        key = digest([name, *code, prelude, *answer.rows.values(), *results, repr(example)])
+        with closing(mender.runner.session):
+            # A classmate's equal answer spares the search, but its mend must hold here too.
+            mend = grader.known_mends[key].moved_to(answer) if key in grader.known_mends else None
+            if mend is None or (mend.fixes and not mender.confirms(answer.fixed(mend.fixes).text)):
+                mend = mender.mend(answer, example)
+        if len(grader.known_mends) >= _MOST_REPLIES_KEPT:
+            grader.known_mends.clear()
+        if not mender.refused:  # Otherwise the rest of this notebook had a part in the outcome.
+            grader.known_mends[key] = mend._replace(answer=replace(answer))  # Without its tree.
+        return mend._replace(paid=paid)
 
-    def _mend_syntax(self, name: str, answer: Answer) -> list[Mend] | None:
+    def _mend_syntax(self, name: str, answer: Answer) -> Mend | None:
         """Grade versions of the notebook that Python can read.
 
-        Returns the mends, [] if none is found, or None if a syntax error is not the fault.
+        Returns None if a syntax error is not the fault.
         """
         homes = {cell for cell, _ in answer.places}
         needed = {name, *tokens(answer.text)}
@@ -311,7 +375,7 @@ class _NotebookGrader:
                 *self._cells[number:],
             ]
             other = _NotebookGrader(grader, cells, self._cleanup, name)
-            other.results = dict(self.results)
+            other.results, other._mends = dict(self.results), self._mends
             after = answer_in(other.program, name, grader.given)
             if after.text.split() == answer.text.split():
                 return None
@@ -320,22 +384,26 @@ class _NotebookGrader:
                 session.close()
             if name in other._trials and not other._names_forbidden(name):
                 places = tuple((number, line) for line in lines)
-                before = Answer.joining([(number, 1, cell.source)])
-                mend = Mend(Kind.SYNTAX, "syntax", places, before, after)
+                patch = {place: after.rows[place] for place in places if place in after.rows}
+                charged = {p for m in self._mends.values() for f in m.fixes for p in f.marked}
+                mend = Mend(after, [Fix(Kind.SYNTAX, "syntax", places, patch)])
+                mend = Mend(after, paid=True) if charged.issuperset(places) else mend
                 if other._trials[name][0].failures:
                     tried.append((other, mend))
-                elif not other._mender(name).confirm(after).failures:
-                    return [mend]
+                elif other._mender(name)[0].confirms(after.text):
+                    return mend
         if not tried:
-            return []
+            return Mend(answer)
         other, mend = max(tried, key=lambda pair: pair[0]._trials[name][0].share)
-        return other._search(name, mend.after, [mend])
+        rest = other._search(name, mend.answer)._replace(first_wrong="")
+        return rest._replace(fixes=[*mend.fixes, *rest.fixes]) if rest.fixes or rest.paid else rest
 
     def _wrong_prerequisites(self, name: str) -> frozenset[str]:
         return frozenset(
             prerequisite
             for prerequisite in self._grader.spec.prerequisites(name)
-            if prerequisite in self.results
+            if prerequisite in self._mends
+            or prerequisite in self.results
             and self.results[prerequisite].status not in (Status.PASSED, Status.NOT_ATTEMPTED)
         )
 
@@ -376,13 +444,19 @@ class _NotebookGrader:
             trial.session.close()  # Whatever state it is in, the next exercise starts afresh.
         return trial
 
-    def _try_public(self, name: str, changes: _Changes) -> Trial:
-        with closing(self._open(changes)) as session:
+    def _try_public(self, name: str, changes: _Changes, unused: Session | None = None) -> Trial:
+        """In a worker that has run nothing yet, so that what it prints or returns may be shown."""
+        if name not in self._public:
+            session = unused or self._open(changes)
             try:
                 trial = self._trial(name, "public", session)
-                return trial.run(self._grader.suites, until_first_failure=True)
+                trial.run(self._grader.suites, until_first_failure=True)
             except GraderFault:  # It only adds words, so it must not undo a sound grade.
-                return Trial(name, (), session, self._grader.reference, 0)
+                trial = Trial(name, (), session, self._grader.reference, 0)
+            if not unused:
+                session.close()
+            self._public[name] = trial
+        return self._public[name]
 
     def _trial(self, name: str, visibility: Visibility, session: Session) -> Trial:
         grader = self._grader
@@ -390,10 +464,10 @@ class _NotebookGrader:
         seconds = cpu_seconds(grader.course, grader.assignment, name)
         return Trial(name, claims, session, grader.reference, seconds)
 
-    def _open(self, changes: _Changes) -> Session:
+    def _open(self, changes: _Changes, program: Program | None = None) -> Session:
         loading = self._loading
-        if changes.left_out:
-            loading = Loading(self.program.without(changes.left_out))
+        if changes.left_out or program:
+            loading = Loading(program or self.program.without(changes.left_out))
             loading.fatal = self._loading.fatal
         limits = self._grader.course.config.limits
         session = WorkerSession(
@@ -462,11 +536,19 @@ class _NotebookGrader:
         blank = self._grader.spec.prerequisites(name) - self.program.attempted
         if blank and raised.kind in ("NotImplementedError", "NameError"):
             return f"This builds on {' and '.join(sorted(blank))}, which you have not written."
-        if raised.kind in ("ModuleNotFoundError", "ImportError"):
-            self.flags.append(f"{name}: imports something that this machine does not have.")
-        elif raised.kind == "NameError" and raised.name in self.program.defined:
+        needed, errors = self.program.statements_for(name), self._loading.errors
+        failed = (error for step, error in errors.items() if step[:2] in needed)
+        library = missing_library(raised, "\n".join(s.source for _, s in needed))
+        if raised.kind == "NameError":
+            library = next((error for error in failed if error.startswith(MISSING_LIBRARY)), "")
+        if library or raised.kind in ("ModuleNotFoundError", "ImportError"):
+            self.flags.append(
+                f"{name}: imports something that this machine does not have. {library}".strip()
+            )
+            return library
+        if raised.kind == "NameError" and raised.name in self.program.defined:
             return self._why_undefined(name, raised.name)
-        elif raised.cell < 0 and any(call.probe for call in trial.failures[0].calls):
+        if raised.cell < 0 and any(call.probe for call in trial.failures[0].calls):
             self.flags.append(f"{name}: the suite's probe could not work with this answer.")
         return ""
 

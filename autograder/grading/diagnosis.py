@@ -1,7 +1,7 @@
 """Look for the cause of a failure. A cause is named only on evidence from the student's outputs."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -77,7 +77,10 @@ def nudged(call: Call) -> Iterator[tuple[Address, Call]]:
 
 
 def wrong_inputs(trial: Trial) -> str:
-    """Which inputs the first wrong output ignores, and which it uses but should not."""
+    """Which inputs the first wrong output ignores, and which it uses but should not.
+
+    Each must show on two cases, since an overflow or a tie can hide an effect on one.
+    """
     finding = trial.failures[0]
     failure = finding.failure
     if not isinstance(failure, WrongValues) or not finding.calls or trial.stopped:
@@ -93,34 +96,44 @@ def wrong_inputs(trial: Trial) -> str:
     if (source := next(sources, None)) is None:
         return ""
     call, place = source
-    ours, theirs = trial.expected[call].value, trial.replies[call].value
+    others = [c for c in trial.expected if c != call and c in trial.replies and not c.probe]
 
-    def moves(before: Any, after: Reply) -> bool:
-        return not same(part(before, place), part(after.value, place), rtol=1e-9, atol=1e-9)
+    def moves(before: Reply, after: Reply) -> bool:
+        return not same(part(before.value, place), part(after.value, place), rtol=1e-9, atol=1e-9)
 
-    ignored: list[str] = []
-    intruding: list[str] = []
+    def effects(case: Call, among: Collection[Address] | None = None) -> dict[Address, bool]:
+        """The inputs that move only the solution's output (True), or only the student's."""
+        found: dict[Address, bool] = {}
+        for address, changed in nudged(case):
+            right = trial.reference.reply(changed) if among is None or address in among else None
+            if right and not right.raised:
+                actual = trial.session.call(changed, trial.cpu_seconds)
+                ours = moves(trial.expected[case], right)
+                if not actual.raised and ours != moves(trial.replies[case], actual):
+                    found[address] = ours
+        return found
+
     try:
-        if moves(theirs, trial.session.call(call, trial.cpu_seconds)):
-            return f"{failure.name} changes from call to call, although the arguments do not."
-        for address, changed in nudged(call):
-            right = trial.reference.reply(changed)
-            if right is None or right.raised:
-                continue
-            actual = trial.session.call(changed, trial.cpu_seconds)
-            if not actual.raised and moves(ours, right) != moves(theirs, actual):
-                name = _handout_name(trial, address)
-                (ignored if moves(ours, right) else intruding).append(name)
+        if moves(trial.replies[call], trial.session.call(call, trial.cpu_seconds)):
+            return f"`{failure.name}` changes from call to call, although the arguments do not."
+        found = effects(call) if others else {}
+        for other in others[:1] if found else ():
+            found = dict(found.items() & effects(other, found).items())
     except Stopped:
         return ""
-    sentences = []
-    if ignored:
-        sentences.append(
-            f"{failure.name} ignores {_listed(ignored)}: a change there has no effect."
+    sentences = {
+        True: "ignores {}: a change there has no effect.",
+        False: "depends on {}, and should not.",
+    }
+    return " ".join(
+        f"`{failure.name}` {sentence.format(_listed(names))}"
+        for ours, sentence in sentences.items()
+        if (
+            names := [
+                f"`{_handout_name(trial, a)}`" for a in sorted(found, key=repr) if found[a] is ours
+            ]
         )
-    if intruding:
-        sentences.append(f"{failure.name} depends on {_listed(intruding)}, and should not.")
-    return " ".join(sentences)
+    )
 
 
 def _handout_name(trial: Trial, address: Address) -> str:

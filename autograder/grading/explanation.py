@@ -9,7 +9,6 @@ from collections.abc import Callable
 
 from autograder.core.verdict import CheckResult, ExerciseResult, Status
 from autograder.grading import diagnosis
-from autograder.grading.slips.marks import printable
 from autograder.grading.trial import Finding, Trial
 from autograder.notebooks.slicing import Program
 from autograder.testing.failure import AnswerRaised, Failure, WrongValues
@@ -17,6 +16,7 @@ from autograder.worker.messages import Raised
 from autograder.worker.runner import MAX_TEXT
 from autograder.worker.session import exception_name
 
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # The first pattern that is found in "source line\nType: message" gives the hint. The source line is
 # empty if none of the student's lines was running.
 _ABOUT_ERRORS = {
@@ -59,7 +59,7 @@ _ABOUT_ERRORS = {
     "keyword argument|not recognized": "That call is given an option that it does not have. Is the "
     "name misspelt or from an older version, or does it belong inside other brackets?",
     "positional argument": "That call is given too many or too few arguments.",
-    "'NoneType'": "Something is None. Does each function that you call return its result?",
+    "'NoneType'": "Something on that line is None. Where does it get its value?",
     "'list' object has no attribute|for .*: 'list' and": "That line treats a list as an array. "
     "Make it one with `np.array` first.",
     "Tensor'? object has no attribute": "A tensor lacks most of a NumPy array's methods. Use your "
@@ -71,6 +71,11 @@ _ABOUT_ERRORS = {
     "^(Permission|FileNotFound)Error": "While it is graded, your code can open only the files "
     "that came with the notebook, by the paths that the handout gives.",
 }
+
+
+def printable(text: str) -> str:
+    """Control characters could redraw a terminal, or reorder the text around them."""
+    return _UNPRINTABLE.sub("\ufffd", text)
 
 
 def _where(raised: Raised, program: Program | None) -> str:
@@ -85,6 +90,8 @@ def _message(finding: Finding, program: Program | None) -> str:
         return (
             f"Your code raised {exception_name(failure.raised)}{_where(failure.raised, program)}."
         )
+    if isinstance(failure, WrongValues) and failure.name.isidentifier():
+        return re.sub(rf"^{failure.name}\b", r"`\g<0>`", failure.message)  # A gate is called `it`.
     return failure.message if failure else ""
 
 
@@ -152,7 +159,7 @@ def explain(
     try_public: Callable[[], Trial] | None = None,
     raising_line: str | None = None,
 ) -> ExerciseResult:
-    """The result by the claims alone. `slips.mending.settle` may change it later.
+    """The result by the claims alone. `scoring.score` may change it later.
 
     `try_public` runs the public claims in a fresh worker, which has seen no hidden input.
     In a kernel there is no `program`, and `raising_line` is the source of the first error's line.

@@ -1,8 +1,9 @@
-"""The catalogue of known mistakes: tests/hidden/<assignment>/*.yml, as edits of the solution."""
+"""What tests/hidden/<assignment>/ lists: known mistakes in *.yml, and donors in donors/*.yml."""
 
 import re
 from collections.abc import Sequence
-from typing import Annotated, Self
+from pathlib import Path
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
 
@@ -43,6 +44,7 @@ class Mistake(BaseModel):
 
 Catalogue = dict[str, dict[str, Mistake]]  # By exercise, then by id.
 _CATALOGUE = TypeAdapter(Catalogue)
+_DONORS = TypeAdapter(dict[str, list[str]])  # By exercise: the code of other right answers.
 
 
 def defining_cell(cells: Sequence[Cell], exercise: str) -> int:
@@ -63,14 +65,25 @@ def defining_cell(cells: Sequence[Cell], exercise: str) -> int:
     raise UserError(f"The solution notebook does not define {exercise}.")
 
 
+def _read(course: Course, path: Path, schema: TypeAdapter[Any]) -> Any:
+    name = path.relative_to(course.root).as_posix()
+    try:
+        return schema.validate_python(load_yaml(path.read_bytes(), name) or {})
+    except ValidationError as error:
+        raise explain(error, name) from None
+
+
 def load_catalogue(course: Course, assignment: str) -> Catalogue:
     catalogue: Catalogue = {}
     for path in sorted(course.suite("hidden", assignment).glob("*.yml")):
-        name = path.relative_to(course.root).as_posix()
-        try:
-            found = _CATALOGUE.validate_python(load_yaml(path.read_bytes(), name) or {})
-        except ValidationError as error:
-            raise explain(error, name) from None
-        for exercise, mistakes in found.items():
+        for exercise, mistakes in _read(course, path, _CATALOGUE).items():
             catalogue.setdefault(exercise, {}).update(mistakes)
     return catalogue
+
+
+def load_donors(course: Course, assignment: str) -> dict[str, list[str]]:
+    donors: dict[str, list[str]] = {}
+    for path in sorted(course.suite("hidden", assignment).glob("donors/*.yml")):
+        for exercise, sources in _read(course, path, _DONORS).items():
+            donors.setdefault(exercise, []).extend(sources)
+    return donors

@@ -3,20 +3,21 @@
 import ast
 import hashlib
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, lru_cache, partial
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from autograder.core.course import Course
 from autograder.core.errors import UserError
 from autograder.core.submission import Cell
-from autograder.grading.mistakes import Catalogue, defining_cell, load_catalogue
-from autograder.grading.slips.answer import answer_in
-from autograder.grading.slips.bench import Bench, Known
-from autograder.grading.slips.words import Words
+from autograder.grading.mistakes import Catalogue, defining_cell, load_catalogue, load_donors
+from autograder.grading.slips.answer import Answer, answer_in
+from autograder.grading.slips.running import EditRunner, Known
+from autograder.grading.slips.words import Words, operations
 from autograder.notebooks.ordered import answers_of, program_for
 from autograder.notebooks.reading import read_cells
 from autograder.notebooks.slicing import Program, slice_notebook
@@ -53,6 +54,16 @@ class Reference(Protocol):
     def rng(self, claim: Claim) -> Any: ...
 
     def seed(self, claim: Claim) -> int: ...
+
+
+class Donor(NamedTuple):
+    """A right answer whose statements the grader may transplant. No kit holds one."""
+
+    answer: Answer
+    words: Words
+    work: Counter[str]
+    imports: dict[str, str]  # The statement that binds each library's name that it reads.
+    known: Callable[[Call], Known | None]
 
 
 def cpu_seconds(course: Course, assignment: str, function: str) -> float:
@@ -92,9 +103,7 @@ class LiveReference:
         self._generators: dict[Claim, tuple[np.random.Generator, Any]] = {}
         self._seeds = cache(self._derive)
         self._parameters: dict[str, list[str]] = {}
-        self._answer = cache(lambda exercise: answer_in(self.program_at(exercise), exercise))
-        self._words = cache(lambda exercise: Words.of(self._answer(exercise)))
-        self._known = lru_cache(_MOST_REMEMBERED)(self._trace)
+        self.donors = cache(self._donors)
 
     @cached_property
     def cells(self) -> tuple[Cell, ...]:
@@ -133,16 +142,33 @@ class LiveReference:
         return documented_items(self.cells, exercise)
 
     def words(self, exercise: str) -> Words:
-        return self._words(exercise)
+        return self.donors(exercise)[0].words
 
     def known(self, call: Call) -> Known | None:
-        return self._known(call)
+        return self.donors(call.function)[0].known(call)
 
-    def _trace(self, call: Call) -> Known | None:
+    def _donors(self, exercise: str) -> list[Donor]:
+        """The solution, then the other right answers that the author lists."""
+        program = self.program_at(exercise)
+        others = load_donors(self._course, self._assignment).get(exercise, ())
+        answers = [answer_in(program, exercise), *(Answer.joining([(1, 1, s)]) for s in others)]
+        imports = {n: s.source for _, s, _ in program.steps if s.is_import for n in s.binds}
+        return [
+            Donor(
+                answer,
+                Words.of(answer),
+                operations(answer.statements),
+                {n: imports[n] for n in re.findall(r"(?<![.\w])\w+", answer.text) if n in imports},
+                lru_cache(_MOST_REMEMBERED)(partial(self._trace, answer)),
+            )
+            for answer in answers
+        ]
+
+    def _trace(self, answer: Answer, call: Call) -> Known | None:
         seconds = _PATIENCE * cpu_seconds(self._course, self._assignment, call.function)
         try:
-            bench = Bench(self._session_with(self.program_at(call.function)), seconds)
-            return bench.known(self._answer(call.function), call)
+            session = self._session_with(self.program_at(call.function))
+            return EditRunner(session, seconds).known(answer, call)
         except Stopped as error:
             raise GraderFault(f"The solution of {call.function} failed: {error}") from None
 

@@ -11,6 +11,7 @@ from autograder.core.config import Assignment
 from autograder.core.verdict import ExerciseResult, Status
 from autograder.grading.trial import Trial
 from autograder.notebooks.slicing import Program
+from autograder.testing.trees import same
 from autograder.worker.messages import Call
 from autograder.worker.process import Stopped
 from autograder.worker.watching import watch
@@ -18,7 +19,18 @@ from autograder.worker.wire import decode_trusted, encode
 
 _SLOWER = 5  # A watched call gets this many times the usual CPU limit.
 # Ways to reach a library without writing its name.
-_INDIRECT = ("__import__", "importlib", "modules", "getattr", "exec", "eval")
+_INDIRECT = (
+    "__import__",
+    "importlib",
+    "modules",
+    "getattr",
+    "exec",
+    "eval",
+    "__builtins__",
+    "__dict__",
+    "globals",
+    "vars",
+)
 
 
 def enforce(
@@ -66,7 +78,8 @@ def _may_use(program: Program, exercise: str, forbidden: Sequence[str]) -> bool:
 
 
 def _first_use(trial: Trial, forbidden: list[str], program: Program | None) -> tuple[str, str]:
-    for call in list(trial.replies):
+    trial.session.close()  # In a new worker, no result has been kept from the graded run.
+    for call, graded in list(trial.replies.items()):
         if call.function != trial.exercise:
             continue
         arguments = encode(((forbidden, call.probe, *decode_trusted(call.arguments)), {}))
@@ -75,8 +88,12 @@ def _first_use(trial: Trial, forbidden: list[str], program: Program | None) -> t
         if reply.raised:
             raise Stopped(Status.CRASHED, "The watch failed.")
         match reply.value:
-            case (str(name), str(file), int(line)) if name in forbidden:
+            case ((str(name), str(file), int(line)), _, _) if name in forbidden:
                 cell = re.fullmatch(r"<cell ([1-9]\d{0,5})>", file)
                 known = cell and program and program.source_line(int(cell[1]), line) is not None
                 return name, f" at line {line} of cell {cell[1]}" if cell and known else ""
+            case (None, False, result) if graded.raised or call.probe or same(result, graded.value):
+                pass
+            case _:
+                raise Stopped(Status.CRASHED, "It does something else while it is watched.")
     return "", ""

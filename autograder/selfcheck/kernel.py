@@ -19,7 +19,9 @@ from autograder.grading import rules
 from autograder.grading.explanation import explain
 from autograder.grading.reference import LiveReference, Reference
 from autograder.grading.slips.answer import Answer
-from autograder.grading.slips.mending import Mender, mendable, settle
+from autograder.grading.slips.mending import Mender, mendable
+from autograder.grading.slips.running import EditRunner
+from autograder.grading.slips.showing import mark
 from autograder.grading.trial import Trial
 from autograder.notebooks.ordered import answers_of
 from autograder.notebooks.slicing.statements import statements_in
@@ -133,8 +135,9 @@ def examine(
         if not result.summary and mendable(course, assignment, name, reference):
             answer, cells = _live_answer(namespace, answers_of(spec, name), spec.exercises)
             if answer.text:
-                mends = Mender(suites, trial, kernel, kernel, bool(spec.preload)).search(answer)
-                settle(result, trial, answer, cells, mends)
+                runner = EditRunner(kernel, 0)
+                mender = Mender(course, suites, trial, runner, kernel, bool(spec.preload))
+                mark(result, trial, mender.mend(answer), cells)
         return result
 
     set_aside_old_checks(course.root)

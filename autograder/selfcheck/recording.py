@@ -12,7 +12,7 @@ from autograder.core.errors import UserError
 from autograder.core.submission import Cell
 from autograder.grading.mistakes import defining_cell
 from autograder.grading.reference import documented_items
-from autograder.grading.slips.bench import Known
+from autograder.grading.slips.running import Known
 from autograder.grading.slips.words import Words
 from autograder.testing.suite import Claim
 from autograder.testing.trees import same
@@ -98,8 +98,8 @@ class Recording:
 
     def known(self, call: Call) -> Known | None:
         if reply := self.reply(call, HASHES):
-            outline, values, calls = reply.value
-            return Known(frozenset(outline), frozenset(values), calls)
+            result, values, calls = reply.value
+            return Known(frozenset(result), frozenset(values), calls)
         return None
 
     def words(self, exercise: str) -> Words:

@@ -30,7 +30,7 @@ _KINDS = {
 def _wrong_type(value: Any, name: str, wanted: str) -> Failure:
     hint = ""
     if value is None:
-        hint = "Does every path through your function reach a `return`?"
+        hint = "None comes from a path without a `return`, or from a call that gives nothing back."
     elif isinstance(value, tuple):
         hint = "Compare your `return` line with the docstring: does it return too many things?"
     detail = f"It is a {value.type_name}." if isinstance(value, Opaque) else ""

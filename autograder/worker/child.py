@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.worker import sifting
+from autograder.worker import edited
 from autograder.worker.messages import Call, Reply, framed, receive
 from autograder.worker.runner import Runner, notebook_globals
 from autograder.worker.wire import decode_trusted
@@ -25,7 +25,7 @@ class _Channel:
     def __init__(self, connection: socket.socket) -> None:
         self._connection = connection
         self._stream = connection.makefile("rb")
-        # Stand-ins' replies. They are kept only during a sift, whose edits mostly ask the same.
+        # Stand-ins' replies. They are kept only for one batch of edits, which mostly ask the same.
         self.known: dict[tuple[str, str, bytes], tuple[bytes, str | None]] | None = None
 
     def send(self, message: Any) -> None:
@@ -76,7 +76,7 @@ def serve(connection: socket.socket) -> None:
     channel.send("ready")
     while request := channel.receive():
         number, action, *details = request
-        channel.known = {} if action == "edited" and details[0] == "sift" else None
+        channel.known = {} if action == "edited" and details[0] == "each" else None
         if action == "begin":
             notebook = sys.modules["__main__"] = types.ModuleType("__main__")
             vars(notebook).update(notebook_globals())
@@ -91,7 +91,7 @@ def serve(connection: socket.socket) -> None:
             reply = runner.run(*details)
         elif action == "edited":
             with _leaving_no_trace():
-                reply = sifting.serve(runner, *details)
+                reply = edited.serve(runner, *details)
         else:
             with _leaving_no_trace():
                 reply = runner.call(Call(*details))

@@ -1,6 +1,7 @@
 """A program loaded in a worker: call its functions, and get a fresh worker after a crash."""
 
 import builtins
+import re
 from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager, nullcontext
 from tempfile import TemporaryDirectory
@@ -9,13 +10,14 @@ from typing import Any, Protocol, Self
 from autograder.core.config import Limits
 from autograder.core.verdict import Status
 from autograder.notebooks.slicing import Need, Program, Step
-from autograder.worker import sifting
+from autograder.worker import edited
 from autograder.worker.beside import working_in
 from autograder.worker.messages import Call, Raised, Reply
 from autograder.worker.process import Budget, Process, Stopped, garbled
 from autograder.worker.runner import Runner, notebook_globals
 from autograder.worker.wire import WireError, decode, encode
 
+MISSING_LIBRARY = "The grading machine does not have the library"
 IMPORT_SECONDS = 60
 OPTIONAL_SECONDS = 1  # For one statement that the answers may not need.
 ALL_OPTIONAL_SECONDS = 4
@@ -29,7 +31,7 @@ class Session(Protocol):
     def call(self, call: Call, cpu_seconds: float) -> Reply: ...
 
     def run_edited(self, request: tuple[Any, ...], cpu_seconds: float) -> Reply:
-        """Have `sifting` run edited copies of an answer, beside the program."""
+        """Have `worker.edited` run edited copies of an answer, beside the program."""
 
     def switch_to(self, program: Program) -> None:
         """Forget this program and load another, in the same process. Only for our own code."""
@@ -42,6 +44,14 @@ def exception_name(raised: Raised) -> str:
     kind = getattr(builtins, raised.kind, None)
     known = isinstance(kind, type) and issubclass(kind, BaseException)
     return raised.kind if known else "Exception"
+
+
+def missing_library(raised: Raised, source: str) -> str:
+    """A sentence that names it. The name must be in the source, or it could spell out an input."""
+    package = raised.name.partition(".")[0]
+    if raised.kind == "ModuleNotFoundError" and package in re.findall(r"\w+", source):
+        return f"{MISSING_LIBRARY} `{raised.name if raised.name in source else package}`."
+    return ""
 
 
 def _run_steps(steps: Collection[Step], run: Callable[[Step], Raised | None]) -> None:
@@ -181,7 +191,8 @@ class WorkerSession:
             self._loading_seconds += spent
             loading.optional_seconds += spent * optional
         if raised:
-            loading.errors[step] = f"It raised {exception_name(raised)}."
+            library = missing_library(raised, step.statement.source)
+            loading.errors[step] = library or f"It raised {exception_name(raised)}."
         else:
             loading.errors.pop(step, None)
         return raised
@@ -266,7 +277,7 @@ class LocalSession:
 
     def run_edited(self, request: tuple[Any, ...], cpu_seconds: float) -> Reply:
         with self._at_home():
-            return sifting.serve(self.runner, *request)
+            return edited.serve(self.runner, *request)
 
     def close(self) -> None:
         pass

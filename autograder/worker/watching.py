@@ -5,6 +5,7 @@ import inspect
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
+from functools import cache
 from importlib import import_module
 from types import BuiltinFunctionType, CodeType, FrameType, ModuleType
 from typing import Any
@@ -13,6 +14,9 @@ import numpy as np
 
 # Python runs these by itself, as when it looks up a name. They compute nothing for the answer.
 _IMPLICIT = {"<module>", "__getattr__", "__getattribute__", "__repr__", "__str__", "__hash__"}
+
+
+_watchers: list["_Watcher"] = []
 
 
 class _Found(BaseException):
@@ -45,12 +49,15 @@ def _module(frame: FrameType) -> str:
 def _is_the_students(frame: FrameType) -> bool:
     if frame.f_code is watch.__code__:  # The answer is a library's function, under its name.
         return True
+    if frame.f_code.co_filename.startswith("<cell "):
+        return True
     return frame.f_globals.get("__spec__") is None and not _inside(_module(frame), "toolkit")
 
 
 class _Watcher:
     def __init__(self, forbidden: list[str]) -> None:
         self.found: tuple[str, str, int] | None = None
+        self.escaped = False  # A profiler sees only its own thread, and only until it is replaced.
         self._forbidden = forbidden
         self._by_code: dict[CodeType, str] = {}
         self._compiled: dict[int, str] = {}  # By id. No profiler is told when these are called.
@@ -92,6 +99,8 @@ class _Watcher:
             raise _Found
 
     def profile(self, frame: FrameType, event: str, result: Any) -> None:
+        if event == "c_call" and result.__module__ == "_thread" and "start" in result.__name__:
+            self.escaped = True
         if event == "return" and frame.f_code.co_name not in _IMPLICIT:
             name = self._by_code.get(frame.f_code)
             caller = frame.f_back
@@ -124,15 +133,29 @@ class _Watcher:
                     undo.callback(space.__setitem__, key, value)
 
 
+@cache
+def _guard_the_profiler() -> None:
+    """An audit hook cannot be removed, so there is one for the process."""
+
+    def hook(event: str, _arguments: tuple[Any, ...]) -> None:
+        if _watchers and event == "sys.setprofile":
+            _watchers[-1].escaped = True
+
+    sys.addaudithook(hook)
+
+
 def watch(
     answer: Callable[..., Any],
     forbidden: list[str],
     probe: tuple[str, str] | None,
     args: tuple[Any, ...],
     kwargs: dict[str, Any],
-) -> tuple[str, str, int] | None:
-    """A probe: the forbidden name that this call uses, and the file and line that use it."""
-    watcher = _Watcher(forbidden)
+) -> tuple[tuple[str, str, int] | None, bool, Any]:
+    """A probe. Returns the forbidden name that this call uses, with its file and line; whether
+    any of the call went unwatched; and its result.
+    """
+    watcher, result = _Watcher(forbidden), None
+    _guard_the_profiler()
     with ExitStack() as undo:
         watcher.wrap_compiled(getattr(answer, "__globals__", {}), undo)
         answer = watcher.wrapped(answer)
@@ -143,6 +166,10 @@ def watch(
             undo.callback(gc.enable)
         undo.callback(sys.setprofile, sys.getprofile())
         sys.setprofile(watcher.profile)
+        undo.callback(setattr, sys, "setprofile", sys.setprofile)
+        vars(sys)["setprofile"] = lambda _function: None
+        _watchers.append(watcher)
+        undo.callback(_watchers.pop)
         with suppress(_Found, Exception):
-            answer(*args, **kwargs)
-    return watcher.found
+            result = answer(*args, **kwargs)
+    return watcher.found, watcher.escaped, result

@@ -5,6 +5,7 @@ from itertools import product
 import numpy as np
 
 from autograder.testing import Failure, as_array, assert_close, assert_shape, unpack
+from autograder.testing.trees import same
 
 CACHE = "a_next c_next a_prev c_prev ft it c_tilde ot x_t parameters"
 TRACED = ("ft", "it", "c_tilde", "ot", "c_next", "a_next")
@@ -190,7 +191,12 @@ def assert_sequence(run, right_run):
 
 def _about_steps(caches, right_caches):
     inputs = {8: "column of x", 2: "hidden state", 3: "cell state"}  # By place in a cache.
-    for step, (cache, right) in enumerate(zip(caches, right_caches, strict=False)):
+    if len(caches) == len(right_caches[0][8]) != len(right_caches):
+        return "Your loop runs once for each row of x. The steps are its columns."
+    # With a cache too few, or one cache kept for every step, none shows what its step was given.
+    if len(caches) != len(right_caches) or (caches[1:] and same(caches[0], caches[-1])):
+        return ""
+    for step, (cache, right) in enumerate(zip(caches, right_caches, strict=True)):
         if not (isinstance(cache, list | tuple) and len(cache) == len(right)):
             return ""
         wrong = [words for k, words in inputs.items() if not _matches(cache[k], right[k])]
@@ -199,8 +205,6 @@ def _about_steps(caches, right_caches):
             return f"Your caches show that {which} is given the wrong {' and '.join(wrong)}."
         if not _matches(cache[0], right[0]):
             return ""
-    if len(caches) == len(right_caches[0][8]) != len(right_caches):
-        return "Your loop runs once for each row of x. The steps are its columns."
     return ""
 
 

@@ -144,11 +144,11 @@ def _about_step(wrong):
             "and what is stacked in v, in which order."
         )
     if "dc_prev" in wrong:
-        return "The gates' gradients are right, so dc is too. Check the step from dc to dc_prev."
+        return "Each gate's dW is right, so dc is too. Check the step from dc to dc_prev."
     if wrong & set(BIASES):
         return "Its dW is right, so its dz is too. Check which dz is added up, and how."
     return (
-        "The parameters' gradients are right, so every dz is too. Check that dv has all four "
+        "Each gate's dW is right, so every dz is too. Check that dv has all four "
         "gates' terms, each with its own W, and where dv is split."
     )
 

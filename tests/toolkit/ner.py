@@ -106,7 +106,7 @@ def compare_ids(student, reference, *args):
 
 def _texts(value, name, kind):
     if not isinstance(value, list | tuple) or not all(isinstance(item, str) for item in value):
-        hint = "Does every path reach a `return`?" if value is None else ""
+        hint = "It is None: check what your `return` is given." if value is None else ""
         raise Failure(f"{name} should be a list of {kind}.", hint, f"It is {value!r:.300}")
     return list(value)
 

@@ -76,7 +76,7 @@ def test_a_messy_class(course, own_course, work, tmp_path):
     rows = sheet(out)
     assert {k: (r["01_cells status"], r["sigmoid"], r["total"]) for k, r in rows.items()} == {
         "right": ("graded", "5.0", "88.0"),
-        "wrong": ("graded", "2.35", "85.35"),
+        "wrong": ("graded", "2.76", "85.76"),
         f"'{hostile}": ("graded", "5.0", "83.0"),
         "blank": ("graded", "0.0", "0.0"),
         "cut": ("could not be graded", "", ""),

@@ -22,6 +22,15 @@ GUILTY = {
     "a built name": ("m = __import__('sci' + 'py.special')", "return m.special.expit(x)"),
     "a star import": ("from scipy.special import *", "return expit(x)"),
     "a Python function": ("from scipy.special import softmax", "return softmax([x, 0 * x], 0)[0]"),
+    "the watch switched off": (
+        "import sys\nfrom scipy.special import softmax",
+        "sys.setprofile(None)\n    return softmax([x, 0 * x], 0)[0]",
+    ),
+    "a result that is kept": (
+        "from scipy.special import expit\nKEPT = {}",
+        "key = x.tobytes(), x.shape\n"
+        "    return KEPT[key] if key in KEPT else KEPT.setdefault(key, expit(x))",
+    ),
     "one function of a library": ("", "return 1 / (1 + np.exp(-np.clip(x, -999, 999)))"),
 }
 INNOCENT = {
@@ -65,6 +74,20 @@ def test_a_broken_rule_costs_that_exercise_once(graded, case):
 def test_an_innocent_answer_is_not_accused(graded, case):
     verdict = graded(*INNOCENT[case])
     assert (lost_marks(verdict), verdict.flags) == ({}, [])
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return x if sys.getprofile() else softmax([x, 0 * x], 0)[0]",
+        "setprofile(None)\n    return softmax([x, 0 * x], 0)[0]",
+        "return ThreadPoolExecutor().submit(softmax, [x, 0 * x], 0).result()[0]",
+    ],
+)
+def test_an_answer_that_hides_from_the_watch_is_flagged(graded, body):
+    before = "import sys\nfrom sys import setprofile\nfrom scipy.special import softmax\n"
+    flag = graded(f"{before}from concurrent.futures import ThreadPoolExecutor", body).flags[0]
+    assert "could not be checked" in flag
 
 
 @pytest.mark.slow

@@ -15,8 +15,8 @@ from autograder.grading.slips.syntax import readable
 from autograder.runners.jobs import Job, Plan, ProcessPool
 from autograder.selfcheck.display import Report
 from autograder.selfcheck.kernel import examine
+from autograder.worker.edited import result_hashes
 from autograder.worker.sandbox import best_available
-from autograder.worker.sifting import outline
 from samples import answering, code, home_of, small_course, solution
 
 GRU = '''\
@@ -85,10 +85,10 @@ def test_one_slip_costs_one_slip_and_its_line_is_marked(course, result_of, old, 
     assert result.feedback.count("FAILED") <= 1
 
 
-def test_two_slips_cost_two(result_of):
+def test_a_second_slip_takes_its_share_of_what_the_first_leaves(result_of):
     source = changed(GRU, ('p["br"]', 'p["bz"]'), ("(1 - keep)", "(1 + keep)"))
     result = result_of("gru_cell_forward", source)
-    assert ([at.line for at in result.lines], result.score) == ([7, 10], 7.5)
+    assert ([at.line for at in result.lines], result.score) == ([7, 10], 8.44)
 
 
 @pytest.mark.parametrize(
@@ -202,11 +202,13 @@ def test_a_wrong_prerequisite_is_not_a_slip_of_this_answer(course, grade):
         ("lstm_param_count(n, m)", "return n * m"),
         ("sigmoid(x)", "return np.tanh(x)"),
         ("sigmoid(x)", "return x"),
+        ("lstm_param_count(n, m)", "return 365568 if n == 256 else n * m"),
+        ("clip_by_global_norm(gradients, max_norm)", "return dict(gradients)"),
     ],
 )
 def test_little_work_stays_low(result_of, exercise, body):
     result = result_of(exercise.partition("(")[0], f"def {exercise}:\n    {body}")
-    assert result.score <= 0.35 * result.max_score
+    assert result.score <= 0.15 * result.max_score
 
 
 @pytest.mark.slow
@@ -270,7 +272,10 @@ def test_two_syntax_errors_are_both_found():
     assert next(readable("def f(x)\n    if x\n        return 1"))[1] == [1, 2]
 
 
-def test_an_outline_tells_shapes_apart_but_not_rounding():
+def test_hashes_tell_shapes_apart_but_not_rounding():
     values = np.linspace(0.1, 1, 6)
-    assert outline(values) == outline(values + 1e-13) == outline(values.tolist())
-    assert outline(values) not in (outline(values[::-1]), outline(values[:, None]))
+    assert result_hashes(values) == result_hashes(values + 1e-13) == result_hashes(values.tolist())
+    assert result_hashes(values) not in (
+        result_hashes(values[::-1]),
+        result_hashes(values[:, None]),
+    )

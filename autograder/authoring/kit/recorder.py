@@ -21,8 +21,8 @@ from autograder.core.errors import UserError
 from autograder.core.files import write_whole
 from autograder.grading.diagnosis import nudged, same_reply
 from autograder.grading.reference import LiveReference
-from autograder.grading.slips.bench import MANY_CALLS
 from autograder.grading.slips.mending import mendable
+from autograder.grading.slips.running import MANY_CALLS
 from autograder.grading.trial import Trial
 from autograder.notebooks.reading import read_cells
 from autograder.selfcheck.recording import HASHES, SOLUTION, Recording, recording_path
@@ -82,7 +82,7 @@ class _Recorder(LiveReference):
         """What the search for a slip compares with. A hash names nothing of the solution."""
         if known := self.known(call):
             work = max(n for n in (0, MANY_CALLS, 3 * MANY_CALLS) if n <= known.calls)
-            data = encode((sorted(known.outline), sorted(known.values), work))
+            data = encode((sorted(known.result), sorted(known.values), work))
             self.recording.replies.setdefault(call, {})[HASHES] = Reply(data)
 
 

@@ -2,21 +2,25 @@
 
 import ast
 import re
+import textwrap
 import warnings
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from autograder.notebooks.slicing import STARTER, Program, Step
 
 Place = tuple[int, int]  # A cell, and a line in it.
 Change = tuple[int, int, str]  # Text to put between two offsets.
+Patch = Mapping[Place, str]  # The text, of any number of lines, that stands in for each line.
 _STRING_OR_COMMENT = re.compile(
     r"""('''|\"\"\")(?:\\.|[^\\])*?\1|(['"])(?:\\.|[^\\\n])*?\2|(#[^\n]*)""", re.DOTALL
 )
 _DOCSTRING = re.compile(r"""(:[ \t]*\n\s*)('''|\"\"\")((?:\\.|[^\\])*?)\2(?=[ \t]*\n)""", re.DOTALL)
+_SIGN = re.compile(r"[-+*/@<>]+|\w+(?=\()")
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 
 
@@ -43,16 +47,32 @@ class Kind(Enum):
     MISSING = "Something is missing from this line."
     UPDATE = "This line updates its variable in the wrong way. Should it keep the old value?"
     PLACE = "This line runs at the wrong time. Check its indent and its place."
-    LINE_MISSING = "A step is missing near this line."
+    LINE_MISSING = "A step is missing at or after this line."
+    CASE = "Some input reaches this line that it cannot handle. Think of the smallest ones."
+    OTHER = "This line does not do what is needed."
+    TOGETHER = "These lines, taken together, do not do what is needed."
     SYNTAX = "Python cannot read this line. Check its brackets, commas, colon and indent."
 
 
 class Edit(NamedTuple):
-    doubt: float  # How unlikely it is to be the one. Roughly, each unit is a factor of three.
+    cost: float  # How unlikely it is to be the one. See `edits.scope`. The lowest is tried first.
     changes: tuple[Change, ...]  # In order, and not overlapping.
     kind: Kind
     rule: str  # Equal for two edits that mend the same misunderstanding.
     at: tuple[int, ...]  # An offset in each line to mark.
+
+
+class Fix(NamedTuple):
+    """One change that a mend makes: a small edit, or statements from a donor."""
+
+    kind: Kind
+    rule: str  # TRANSPLANT, or else as for an Edit.
+    marked: tuple[Place, ...]
+    patch: Patch
+    signs: str = ""  # The operators and calls that come and go. Equal for one fault on two lines.
+
+
+TRANSPLANT = "transplant"
 
 
 def spliced(text: str, changes: Sequence[Change]) -> str:
@@ -80,6 +100,15 @@ def children(node: ast.AST) -> list[ast.AST]:
     return found
 
 
+def names_in(nodes: Iterable[ast.AST], context: type) -> set[str]:
+    return {n.id for n in nodes if isinstance(n, ast.Name) and type(n.ctx) is context}
+
+
+def main_part(statement: ast.stmt) -> ast.expr | None:
+    parts = (getattr(statement, field, None) for field in ("value", "test", "iter"))
+    return next(filter(None, parts), None)
+
+
 def is_idle(statement: ast.stmt) -> bool:
     match statement:
         case ast.Pass() | ast.Expr(ast.Constant()) | ast.Global() | ast.Nonlocal():
@@ -95,19 +124,48 @@ class Answer:
     @classmethod
     def joining(cls, pieces: Iterable[tuple[int, int, str]]) -> "Answer":
         """From statements, each with its cell and its first line."""
-        texts, places = [], []
+        rows: list[tuple[Place, str]] = []
         for cell, line, source in pieces:
-            texts.append(without_prose(source + "\n"))
-            places += [(cell, line + k) for k in range(texts[-1].count("\n"))]
-        return cls("".join(texts), tuple(places))
+            text = without_prose(source + "\n")
+            in_quotes = "'''" in text or '"""' in text  # There, even a blank line may matter.
+            for number, row in enumerate(text.split("\n")[:-1], line):
+                if in_quotes or row.strip():
+                    rows.append(((cell, number), row if in_quotes else row.rstrip()))
+        return cls("".join(f"{row}\n" for _, row in rows), tuple(place for place, _ in rows))
 
-    def edited(self, edit: Edit) -> "Answer":
+    def edited(self, changes: Sequence[Change]) -> "Answer":
+        """New lines take the place of the line that they follow."""
         places = list(self.places)
-        for start, end, new in reversed(edit.changes):
+        for start, end, new in reversed(changes):
             line = min(self.text.count("\n", 0, start), len(places) - 1)
-            more = new.count("\n") - self.text.count("\n", start, end)
-            places[line : line + max(0, -more)] = [places[line]] * max(0, more)
-        return Answer(spliced(self.text, edit.changes), tuple(places))
+            old, added = self.text.count("\n", start, end), new.count("\n")
+            kept = line + min(old, added)
+            places[kept + 1 : line + old + 1] = places[kept : kept + 1] * (added - old)
+        return Answer(spliced(self.text, changes), tuple(places))
+
+    @cached_property
+    def rows(self) -> dict[Place, str]:
+        rows: dict[Place, str] = {}
+        for place, line in zip(self.places, self.lines, strict=False):
+            rows[place] = rows.get(place, "") + line + "\n"
+        return rows
+
+    def patch_for(self, changes: Sequence[Change]) -> Patch:
+        after = self.edited(changes).rows
+        return {at: after.get(at, "") for at, row in self.rows.items() if after.get(at) != row}
+
+    def fix(self, kind: Kind, rule: str, marked: Iterable[Place], changes: Sequence[Change]) -> Fix:
+        patch = self.patch_for(changes)
+        rows = [self.rows[place] for place in patch], patch.values()
+        old, new = (Counter(_SIGN.findall("".join(side).replace("dot(", "@("))) for side in rows)
+        signs = repr([sorted(old - new), sorted(new - old)]) if old != new else ""
+        return Fix(kind, rule, tuple(sorted(set(marked))), patch, signs)
+
+    def fixed(self, fixes: Iterable[Fix]) -> "Answer":
+        """A later fix of a line must hold the earlier ones too."""
+        rows = self.rows | {place: row for fix in fixes for place, row in fix.patch.items()}
+        places = (place for place, row in rows.items() for _ in range(row.count("\n")))
+        return _answer("".join(rows.values()), tuple(places))
 
     def place(self, offset: int) -> Place:
         return self.places[min(self.text.count("\n", 0, offset), len(self.places) - 1)]
@@ -155,6 +213,21 @@ class Answer:
             pending += ((child, node) for child in children(node)[::-1])
         return parents
 
+    def block(self, statement: ast.AST) -> list[ast.stmt]:
+        """The statement and those beside it."""
+        blocks = (getattr(self.parents[statement], f, []) for f in ("body", "orelse", "finalbody"))
+        return next((block for block in blocks if statement in block), [])
+
+    def indent(self, statement: ast.stmt) -> str:
+        line = self.lines[statement.lineno - 1]
+        return line[: len(line) - len(line.lstrip())]
+
+    def beside(self, anchor: ast.stmt, text: str, after: bool = True) -> Change:
+        """Put a statement after or before another, at its depth."""
+        text = textwrap.indent(text, self.indent(anchor)).rstrip()
+        at = self.line_starts[anchor.end_lineno or 0 if after else anchor.lineno - 1] - after
+        return at, at, f"\n{text}" if after else f"{text}\n"
+
     def above(self, node: ast.AST) -> Iterator[ast.AST]:
         while node in self.parents:
             node = self.parents[node]
@@ -178,6 +251,9 @@ class Answer:
     def size(self) -> int:
         """How much was written: its operations, names and constants."""
         return sum(len(own) for own in self.statements.values())
+
+
+_answer = lru_cache(16)(Answer)  # The same version is asked for often, and is parsed only once.
 
 
 def answer_steps(program: Program, name: str, given: Collection[str] = ()) -> list[Step]:

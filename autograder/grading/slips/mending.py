@@ -1,21 +1,38 @@
-"""One wrong answer, from its failed trial to its marked lines and score. The kit uses it too."""
+"""From a wrong answer's failed trial to its cheapest mend. The kit uses it too, without donors."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+import ast
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from autograder.core.course import Course
-from autograder.core.verdict import ExerciseResult, Status
-from autograder.grading import diagnosis
-from autograder.grading.reference import FreshSeeds, LiveReference, Reference
-from autograder.grading.slips import marks
-from autograder.grading.slips.answer import Answer
-from autograder.grading.slips.bench import Bench, Edited
-from autograder.grading.slips.search import ALLOWANCES, Mend, Search
+from autograder.grading.reference import Donor, FreshSeeds, LiveReference, Reference
+from autograder.grading.slips import pricing
+from autograder.grading.slips.align import Aligned, align, contributing, leading_to, parameters
+from autograder.grading.slips.answer import TRANSPLANT, Answer, Fix, Kind, Place
+from autograder.grading.slips.checking import ALLOWANCES, Checker
+from autograder.grading.slips.edits import registry
+from autograder.grading.slips.running import EditRunner, Known
+from autograder.grading.slips.search import Search
+from autograder.grading.slips.syntax import first_error
+from autograder.grading.slips.transplant import Transplant, bypassed
+from autograder.grading.slips.words import likeness, operations
 from autograder.grading.trial import Trial
-from autograder.testing.failure import AnswerRaised
-from autograder.testing.suite import Claim, Suites
-from autograder.worker.process import GraderFault
+from autograder.testing.suite import Suites
+from autograder.worker.messages import Call
+from autograder.worker.process import GraderFault, Stopped
 from autograder.worker.session import Session
+
+_LONGEST = 1500  # Expressions in an answer that is still searched.
+_ALIGNING_CALLS = 3
+_NEAR = 4  # With more differences from the donor, small edits are tried before a transplant.
+# Runs that are spent on small edits:
+_BEFORE_TRANSPLANT = 500
+_FOR_ONE_LINE = 40  # Where one line is replaced. An edit then only names the kind of fault.
+_FOR_EACH_LINE = 120  # Of a wider transplant.
+_MOST_LINES = 3  # A transplant of more does not show which of them is at fault.
 
 
 def mendable(course: Course, assignment: str, name: str, reference: Reference) -> bool:
@@ -24,110 +41,220 @@ def mendable(course: Course, assignment: str, name: str, reference: Reference) -
     return bool(wanted and reference.parameters(name))
 
 
-@dataclass
-class Mender:
-    """Edits are tried in `searching`, and confirmed in `confirming`, where no search has run."""
-
-    suites: Suites
-    trial: Trial
-    searching: Session
-    confirming: Session
-    preloads: bool  # Large libraries, whose calls are slow.
+class Mend(NamedTuple):
+    answer: Answer
+    fixes: Sequence[Fix] = ()  # With all of them, the answer passes. Empty if none was found.
+    supplied: float = 0  # The share of the mended answer's work that the student did not do.
+    first_wrong: str = ""  # The first variable that goes wrong on the public example.
+    paid: bool = False  # It passes once the faults that other exercises paid for are mended.
     gave_up: bool = False  # Edited code hit the worker's limits, so some edits went untried.
 
-    @property
-    def _grading(self) -> bool:
-        return not self.trial.claims[0].public
-
-    def search(self, answer: Answer, made: Sequence[Mend] = ()) -> list[Mend]:
-        """The edits, after those `made`, with which the answer passes. Empty if none is found."""
-        trial, reference = self.trial, self.trial.reference
-        if (stop := trial.stopped) and (
-            stop.status is not Status.TIMED_OUT or stop.idle or "while" not in answer.text
-        ):
-            return []  # Of the answers that hit a limit, only an endless loop may be one slip.
-        if any(r.raised and r.raised.kind == "KeyboardInterrupt" for r in trial.replies.values()):
-            return []  # The search lets that through, so that a student can interrupt a check.
-        search = Search(
-            Bench(self.searching, 3 * trial.cpu_seconds),
-            reference.words(trial.exercise),
-            reference.known,
-            self._judge,
-            self.confirm,
-            ALLOWANCES[self._grading, self.preloads],
-        )
-        mends = search.run(answer, trial, made)
-        self.gave_up = not mends and search.stops > 0 and not trial.stopped
-        return mends
-
-    def _judge(self, session: Session, last: Collection[Claim] = (), fresh: bool = False) -> Trial:
-        """Run the claims, but skip those in `last` if all the others fail.
-
-        `fresh` draws the cases from other seeds.
-        """
-        first = self.trial
-        reference = FreshSeeds(first.reference) if fresh else first.reference
-        trial = Trial(first.exercise, first.claims, session, reference, first.cpu_seconds)
-        others = [claim for claim in first.claims if claim not in last]
-        try:
-            if last and any(claim.weight for claim in others):
-                part = replace(trial, claims=others, findings=[]).run(self.suites)
-                if len(part.failures) == len(part.findings) and part.claims == others:
-                    return part
-            return trial.run(self.suites)
-        except GraderFault:  # A suite that chokes on our edit must not undo the student's grade.
-            return replace(first, session=session)
-
-    def confirm(self, answer: Answer) -> Trial:
-        """Every claim, and then every claim on cases that the search has not seen."""
-        trial = self._judge(Edited(self.confirming, answer))
-        if trial.failures or not isinstance(trial.reference, LiveReference):
-            return trial
-        return self._judge(Edited(self.confirming, answer), fresh=True)
+    def moved_to(self, answer: Answer) -> "Mend":
+        """The same mend of an equal answer in another notebook."""
+        new = dict(zip(self.answer.rows, answer.rows, strict=True))
+        fixes = [
+            fix._replace(
+                marked=tuple(new[place] for place in fix.marked),
+                patch={new[place]: row for place, row in fix.patch.items()},
+            )
+            for fix in self.fixes
+        ]
+        return self._replace(answer=answer, fixes=fixes)
 
 
-def settle(
-    result: ExerciseResult,
-    trial: Trial | None,
-    answer: Answer,
-    cells: Mapping[int, str],
-    mends: Sequence[Mend],
-    cost: float | None = None,
-    solution_size: int = 0,
-) -> None:
-    """Mark the lines that were mended and, unless `cost` is None, set the score.
+def judge(
+    suites: Suites, first: Trial, runner: EditRunner, text: str, briefly: bool, fresh: bool = False
+) -> Trial:
+    """Run the claims on a version. Those that failed go first, and `briefly` a failure ends it.
 
-    `result` arrives with the claims' score. `cost` is the share of the points that one slip costs.
-    The score becomes the higher of the claims' score and what the slips leave, never full marks.
-
-    If the outputs prove a known mistake, its own cost is charged. If it has none, it costs what its
-    mends do, up to two slips, or with no mends `OF_THOUGHT` slips. With neither mends nor such
-    proof, the claims' score stands, but is capped if the answer `is_little`.
+    `fresh` draws the cases from other seeds.
     """
-    if mends:
-        marks.mark(result, answer, cells, marks.notes(mends))
-        failure = trial.failures[0].failure if trial else None
-        # Only the line is compared: a kernel's traceback does not give the cell's place.
-        raised_at = failure.raised.line if isinstance(failure, AnswerRaised) else None
-        if not result.mistake and raised_at not in [line.line for line in result.lines]:
-            # Guesses from the symptoms may point elsewhere, so only what was measured is kept.
-            result.hint = trial.wrong_inputs if trial else ""
-    if cost is None:
-        return
-    result.edits = [marks.for_staff(mend) for mend in mends]
-    shares = marks.costs(mends, cost, solution_size) if mends else []
-    if trial and result.mistake and diagnosis.does_as(trial, result.mistake):
-        assert isinstance(trial.reference, LiveReference)
-        own = trial.reference.catalogue[trial.exercise][result.mistake].cost
-        if own or not shares:
-            shares = [
-                own or marks.one_slip(cost * marks.OF_THOUGHT, min(answer.size, solution_size))
-            ]
-        else:
-            shares = [min(sum(shares), marks.one_slip(2 * cost, solution_size))]
-    points = result.max_score
-    score = min(round(points * (1 - sum(shares)), 2), round(points - 0.01, 2))
-    if shares and (mends or score > result.score):
-        result.score, result.by_slips = max(score, result.score), True
-    elif not shares and marks.is_little(answer, solution_size, trial):
-        result.score = min(result.score, round(points * marks.LITTLE_WORK, 2))
+    failed = [finding.claim for finding in first.failures]
+    claims = sorted(first.claims, key=lambda claim: claim not in failed)
+    reference = FreshSeeds(first.reference) if fresh else first.reference
+    trial = Trial(first.exercise, claims, runner.standing_in(text), reference, first.cpu_seconds)
+    try:
+        return trial.run(suites, until_first_failure=briefly)
+    except GraderFault:  # A suite that chokes on our edit must not undo the student's grade.
+        return first
+
+
+@dataclass
+class Mender:
+    """Versions are tried in `runner`. A mend is confirmed in `clean`, where no search has run."""
+
+    course: Course
+    suites: Suites
+    trial: Trial
+    runner: EditRunner
+    clean: Session
+    preloads: bool  # Large libraries, whose calls are slow.
+    defined: frozenset[str] = frozenset()  # The names that the workers have loaded.
+    refused: bool = False  # A version failed in `clean`.
+    _donor: Aligned | None = field(default=None, init=False)
+
+    def confirms(self, text: str) -> bool:
+        """Every claim, and then every claim on cases that the search has not seen."""
+        seeds = (False, True) if isinstance(self.trial.reference, LiveReference) else (False,)
+        runner = replace(self.runner, session=self.clean, cpu_seconds=self.trial.cpu_seconds)
+        trials = (judge(self.suites, self.trial, runner, text, True, fresh) for fresh in seeds)
+        if any(trial.failures for trial in trials):
+            self.clean.close()  # The student's code could keep this version for the next.
+            self.refused = True
+            return False
+        return True
+
+    def mend(self, answer: Answer, example: Call | None = None) -> Mend:
+        trial, reference = self.trial, self.trial.reference
+        raised = {reply.raised.kind for reply in trial.replies.values() if reply.raised}
+        if first_error(answer.text) or answer.size > _LONGEST or "KeyboardInterrupt" in raised:
+            return Mend(answer)  # The search lets that through, so that a check can be interrupted.
+        if trial.stopped and trial.stopped.idle:
+            return Mend(answer)
+        grading = isinstance(reference, LiveReference) and not trial.claims[0].public
+        known: Callable[[Call], Known | None] = reference.known
+        words, donor = reference.words(trial.exercise), None
+        if grading:
+            assert isinstance(reference, LiveReference)
+            work = operations(answer.statements)
+            donor = max(reference.donors(trial.exercise), key=lambda d: likeness(d.work, work))
+            known, words = donor.known, donor.words
+        checker = Checker(
+            self.runner, trial, known, self._judge, ALLOWANCES[grading, self.preloads]
+        )
+        with suppress(Stopped):
+            checker.start(answer.text)
+            transplant = self._align(donor, answer, checker) if donor and checker.failing else None
+            search = Search(checker, registry(self.course.root), words, self._donor)
+            while checker.failing:
+                mends = sorted(
+                    self._mends(answer, search, transplant), key=self._share, reverse=True
+                )
+                if mends and self.confirms((mended := answer.fixed(mends[0].fixes)).text):
+                    first = self._first_wrong(answer, mended, example, checker, mends[0])
+                    return mends[0]._replace(first_wrong=first)
+                if not (mends and checker.distrust()):
+                    break
+            return Mend(answer, gave_up=checker.gave_up and not trial.stopped)
+        return Mend(answer, gave_up=not trial.stopped)
+
+    def _judge(self, text: str, briefly: bool, fresh: bool) -> Trial:
+        fresh = fresh and isinstance(self.trial.reference, LiveReference)
+        return judge(self.suites, self.trial, self.runner, text, briefly, fresh)
+
+    def _align(self, donor: Donor, answer: Answer, checker: Checker) -> Transplant:
+        """By use alone if that makes the two nearly equal, and otherwise by values too."""
+        name, largest = self.trial.exercise, sorted(checker.calls, key=lambda c: -len(c.arguments))
+        imports = "\n".join(text for n, text in donor.imports.items() if n not in self.defined)
+        for calls in ([], largest[:_ALIGNING_CALLS]):
+            ours = [known.changes for known in map(checker.known, calls) if known]
+            theirs = [checker.trace(answer, call).changes for call in calls]
+            self._donor = align(donor.answer, answer, name, ours, theirs)
+            self._donor.tree.body[:0] = ast.parse(imports).body
+            transplant = Transplant(answer, self._donor.tree, name, checker)
+            if transplant.distance <= _NEAR or not largest:
+                break
+        return transplant
+
+    def _mends(
+        self, answer: Answer, search: Search, transplant: Transplant | None
+    ) -> Iterator[Mend]:
+        """Transplant, then shrink each transplant to small edits, then look for fewer edits."""
+        checker = search.checker
+        edits: list[Fix] = []
+        far = transplant and transplant.distance > _NEAR and not checker.slow
+        # An answer of another design differs everywhere, so a transplant says little about it.
+        if far and (edits := search.run(answer, answer.places, _BEFORE_TRANSPLANT)):
+            yield (mend := self._priced(answer, self._needed(answer, edits, search)))
+            if len(mend.fixes) == 1 and mend.fixes[0].kind is not Kind.OTHER:
+                return
+        fixes = transplant.fixes() if transplant else []
+        located = [self._located(answer, fixes, fix) for fix in fixes]
+        wide = [
+            f
+            for f, at in zip(fixes, located, strict=True)
+            if len(at) > 1 or f.kind is not Kind.OTHER
+        ]
+        for fix, places in sorted(zip(fixes, located, strict=True), key=lambda pair: len(pair[1])):
+            if far and edits and fix in wide or checker.slow and len(places) == 1:
+                continue
+            others = [other for other in fixes if other is not fix]
+            taken = {place for other in others for place in other.patch}
+            if fix.kind is Kind.LINE_MISSING:  # Another line may do without the missing step.
+                places = set(answer.places)
+            runs, most = (_FOR_EACH_LINE * len(places), 4) if fix in wide else (_FOR_ONE_LINE, 1)
+            runs = min(runs, checker.left // max(len(wide), 1), _BEFORE_TRANSPLANT)
+            found = search.run(answer.fixed(others), places, runs, taken, most)
+            if found and len(pricing.faults(found)) <= max(len(fix.marked), 1 + (fix in wide)):
+                fixes = others + found
+        if fixes:
+            fixes = self._needed(answer, fixes, search)
+            yield self._priced(answer, fixes)
+        if not fixes or (len(located) > 1 and not far and not checker.slow):
+            runs, most = (_FOR_EACH_LINE, 1) if fixes else (checker.left, 4)
+            if edits := search.run(answer, set().union(*located) or answer.places, runs, (), most):
+                yield self._priced(answer, self._needed(answer, edits, search))
+
+    def _located(self, answer: Answer, fixes: Sequence[Fix], fix: Fix) -> set[Place]:
+        """The lines that a transplant changes, or goes round."""
+        without = (
+            answer.fixed(other for other in fixes if other is not fix) if fixes[1:] else answer
+        )
+        if first_error(without.text):
+            without = answer
+        return {*fix.marked, *bypassed(without, answer.fixed(fixes), self.trial.exercise)}
+
+    def _needed(self, answer: Answer, fixes: list[Fix], search: Search) -> list[Fix]:
+        """Drop each fix in turn. If one goes round a line, try an edit of that line instead."""
+        for fix in fixes.copy() if any(fix.rule != TRANSPLANT for fix in fixes) else ():
+            others = [other for other in fixes if other is not fix]
+            taken = {place for other in others for place in other.patch}
+            if not taken.isdisjoint(fix.patch):  # A later fix of a line holds the earlier ones.
+                continue
+            if others and search.checker.passes(answer.fixed(others).text):
+                fixes = others
+            elif fix.kind in (Kind.NAME, Kind.OTHER, Kind.EXTRA) and not search.checker.slow:
+                passed = self._located(answer, fixes, fix) - set(fix.marked)
+                if passed and (
+                    found := search.run(answer.fixed(others), passed, _FOR_EACH_LINE, taken, 1)
+                ):
+                    fixes = others + found
+        return fixes
+
+    def _priced(self, answer: Answer, fixes: Sequence[Fix]) -> Mend:
+        """Adds the share of the work that is supplied. A wide transplant loses its marks."""
+        if not any(
+            f.rule == TRANSPLANT or f.kind in (Kind.OTHER, Kind.LINE_MISSING) for f in fixes
+        ):
+            return Mend(answer, fixes)
+        name, mended = self.trial.exercise, answer.fixed(fixes)
+        given = parameters(answer.tree, name)
+        work = operations(contributing(mended, name), given)
+        done: Counter[str] = operations(answer.statements, given)
+        if self._donor and any(fix.rule == TRANSPLANT for fix in fixes):
+            done |= operations(leading_to(self._donor.tree, self._donor.reproduced, False), given)
+        whole = min(work.total(), self.trial.reference.words(name).work or work.total())
+        shown = list(fixes)
+        for k, fix in enumerate(fixes):
+            if fix.rule == TRANSPLANT and len(lines := self._located(answer, fixes, fix)) > 1:
+                marked = tuple(sorted(lines)) if len(lines) <= _MOST_LINES else ()
+                shown[k] = fix._replace(kind=Kind.TOGETHER, marked=marked)
+        return Mend(answer, shown, min(1, (work - done).total() / max(whole, 1)))
+
+    def _share(self, mend: Mend) -> float:
+        size = self.trial.reference.words(self.trial.exercise).size or mend.answer.size
+        return 1 - sum(pricing.costs(mend.fixes, mend.supplied, pricing.USUAL, size))
+
+    def _first_wrong(
+        self, answer: Answer, mended: Answer, call: Call | None, checker: Checker, mend: Mend
+    ) -> str:
+        """The first of the student's variables to take a value that it never has when mended."""
+        if call is None or checker.slow or not all(fix.marked for fix in mend.fixes):
+            return ""
+        try:
+            theirs, right = (checker.trace(version, call).changes for version in (answer, mended))
+        except Stopped:
+            return ""
+        own = {node.id for node in answer.parents if isinstance(node, ast.Name)}
+        names = own & {name for name, _, _ in right}
+        return next((c[0] for c in theirs if c not in right and c[0] in names), "")

@@ -7,14 +7,16 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from autograder.grading.slips.answer import DEFINITIONS, Answer, spliced
+from autograder.grading.slips.answer import DEFINITIONS, Answer, names_in, spliced
 from autograder.grading.slips.words import Words, callee, dotted, tokens
-from autograder.worker.sifting import ENDLESS, SEE
+from autograder.worker.edited import ENDLESS, SEE
 
 _WATCHED = (
     *(ast.BinOp, ast.UnaryOp, ast.Call, ast.Subscript, ast.Attribute, ast.Compare, ast.IfExp),
     *(ast.ListComp, ast.DictComp, ast.SetComp, ast.Dict, ast.List),
 )
+# How unlikely a statement is to hold the fault, on the scale of an edit's cost.
+_NEXT_STRAY, _FEEDS_SUSPECT, _UNKNOWN, _HEADING, CLEARED = 0.3, 0.8, 1.0, 1.5, 2.2
 _LITERALS = {bool: "bool", int: "int", float: "float", str: "text", type(None): "none"}
 
 
@@ -23,7 +25,7 @@ class Run(NamedTuple):
 
     line: int  # The one that raised, or FINISHED, ENDLESS or ELSEWHERE (outside the answer).
     error: str  # The exception's type, and the name that it could not find.
-    outline: frozenset[int]  # The result: a hash for each part. Empty unless FINISHED.
+    result: frozenset[int]  # A hash for each part. Empty unless FINISHED.
     seen: Sequence[int]  # Fingerprints: a hash of each intermediate value.
 
 
@@ -31,6 +33,9 @@ class Trace(NamedTuple):
     run: Run
     watched: Sequence[int]  # For each fingerprint seen, the expression that it came from.
     kinds: dict[int | str, str]  # Of each watched expression, variable and item of a dict.
+    changes: Sequence[
+        tuple[str, int, str]
+    ]  # Each new value of a variable: its fingerprint and kind.
     lines: int
     calls: int  # Of Python functions, libraries' too.
 
@@ -147,7 +152,7 @@ class Evidence:
         holding = (s for s in self.answer.statements if s.lineno <= line <= (s.end_lineno or 0))
         return max(holding, key=lambda s: (s.lineno, s.col_offset), default=None)
 
-    def doubts(self) -> dict[ast.stmt, float]:
+    def rank_costs(self) -> dict[ast.stmt, float]:
         """For each statement, how unlikely it is to hold the slip. The lowest is tried first.
 
         Low: the statement that raised, an endless loop, and the first statements with a value that
@@ -177,37 +182,35 @@ class Evidence:
             mask = isinstance(statement, ast.Assign) and isinstance(value, ast.Compare)
             if strays and statement not in cleared and not mask:
                 times[statement] = min(strays)
-        doubts = {s: 2.2 if s in cleared else 1.0 for s in statements}
+        costs = {s: CLEARED if s in cleared else _UNKNOWN for s in statements}
         spoilt: set[str] = set()
         for rank, statement in enumerate(sorted(times, key=times.__getitem__)):
-            doubts[statement] = 1.1 if reads[statement] & spoilt else min(0.3 * rank, 0.7)
+            if not reads[statement] & spoilt:
+                costs[statement] = _NEXT_STRAY * min(rank, 2)
             spoilt |= self._names(statement, ast.Store)
         # A value that the solution has only halfway through a line lacks its last step.
-        suspects = [s for s in times if doubts[s] < 1]
+        suspects = [s for s in times if costs[s] < _UNKNOWN]
         suspects += (s for s in statements if isinstance(s, ast.Return) and not suspects)
         for statement in cleared:
             if any(self._names(statement, ast.Store) & reads[suspect] for suspect in suspects):
-                doubts[statement] = 0.9
+                costs[statement] = _FEEDS_SUSPECT
         for statement in statements:
             if isinstance(statement, (*DEFINITIONS, ast.Import, ast.ImportFrom)):
-                doubts[statement] = 1.5
+                costs[statement] = _HEADING
             elif isinstance(statement, ast.While) and self.trace.run.line == ENDLESS:
-                doubts[statement] = 0
+                costs[statement] = 0
             elif isinstance(statement, ast.Return) and not times:
-                doubts[statement] = (
-                    0.3  # Every value is right, so look at how they are handed back.
-                )
+                costs[statement] = _NEXT_STRAY  # Every value is right, but how is it handed back?
         if crashed := self.crashed:
             loops = [s for s in self.answer.above(crashed) if isinstance(s, ast.For | ast.While)]
             last = (loops[-1] if loops else crashed).end_lineno or 0
             for statement, own in statements.items():
                 if statement.lineno > last and not any(node in self._kinds for node in own):
-                    doubts[statement] += 2.5  # It never ran.
+                    costs[statement] += CLEARED  # It never ran.
                 elif self._names(statement, ast.Store) & reads[crashed]:
-                    doubts[statement] = min(doubts[statement], 0.8)
-            doubts[crashed] = 0.2 if times else 0
-        return doubts
+                    costs[statement] = min(costs[statement], _FEEDS_SUSPECT)
+            costs[crashed] = _NEXT_STRAY / 2 if times else 0
+        return costs
 
     def _names(self, statement: ast.stmt, context: type) -> set[str]:
-        own = self.answer.statements[statement]
-        return {n.id for n in own if isinstance(n, ast.Name) and type(n.ctx) is context}
+        return names_in(self.answer.statements[statement], context)

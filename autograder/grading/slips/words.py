@@ -1,13 +1,14 @@
-"""The single names and constants that an edit may borrow. A kit takes them from the handout."""
+"""Code as words: those that an edit may borrow, and those by which two answers are compared."""
 
 import ast
 import re
 import string
 from collections import Counter
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from autograder.grading.slips.answer import Answer
+from autograder.grading.slips.answer import Answer, children
 
 _TOKEN = re.compile(
     r""""[^"\n]*"|'[^'\n]*'|\d*\.?\d+(?:e-?\d+)?|\w+|\*\*|//|[<>=!]=|[-+*/@^<>&|%]"""
@@ -47,6 +48,50 @@ def literal(node: ast.AST) -> str:
     return ""
 
 
+def label(node: ast.AST, shared: Collection[str] = ()) -> str:
+    """What a node does. Every variable has the same label, unless it is among `shared`."""
+    match node:
+        case ast.Name(name):
+            return name if name in shared else "variable"
+        case ast.Call():
+            return "MatMult" if callee(node) in ("dot", "matmul") else callee(node)
+        case ast.BinOp(op=op) | ast.UnaryOp(op=op) | ast.BoolOp(op=op) | ast.Compare(ops=[op, *_]):
+            return type(op).__name__
+        case ast.Constant(value):
+            return repr(value)
+        case ast.Attribute(attr=name):
+            return name
+    return "List" if isinstance(node, ast.Tuple) else type(node).__name__
+
+
+def operands(node: ast.AST) -> list[ast.AST]:
+    """What a node works on, without the names of functions and their modules."""
+    if not isinstance(node, ast.Call):
+        return [part for part in children(node) if not isinstance(part, ast.stmt)]
+    owner = getattr(node.func, "value", node.func)
+    return [*([] if dotted(owner) else [owner]), *node.args, *(k.value for k in node.keywords)]
+
+
+def operations(nodes: Iterable[ast.AST], shared: Collection[str] = ()) -> Counter[str]:
+    """The work in some code: each operation, with each thing that it is done to."""
+    found: Counter[str] = Counter()
+    pending = [(node, "") for node in nodes]
+    while pending:
+        node, outer = pending.pop()
+        name = label(node, shared)
+        if outer and not isinstance(node, ast.arguments | ast.arg):
+            found[f"{outer} {name}"] += 1
+        pending += ((part, name) for part in operands(node))
+    return found
+
+
+def likeness(a: Counter[Any], b: Counter[Any]) -> float:
+    """From 0, for nothing in common, to 1."""
+    return (
+        2 * sum(min(n, b[key]) for key, n in a.items() if key in b) / (a.total() + b.total() or 1)
+    )
+
+
 class Use(NamedTuple):
     """One call: its arguments that are single names or constants, by position or by keyword."""
 
@@ -56,17 +101,20 @@ class Use(NamedTuple):
 
 @dataclass
 class Words:
+    """Single names and constants of the solution. A kit takes them from the handout."""
+
     constants: list[str] = field(default_factory=list)
     functions: list[str] = field(default_factory=list)  # With their modules: np.linalg.norm
     of_one_argument: list[str] = field(default_factory=list)  # Those of them called on one value.
     methods: list[str] = field(default_factory=list)
     uses: list[Use] = field(default_factory=list)
     counts: Counter[str] = field(default_factory=Counter)  # Of tokens, but for local names.
-    size: int = 0
+    size: int = 0  # In expressions.
+    work: int = 0  # In operations.
 
     @classmethod
     def of(cls, answer: Answer) -> "Words":
-        words = cls(size=answer.size)
+        words = cls(size=answer.size, work=operations(answer.statements).total())
         nodes = list(answer.parents)
         local = {n.id for n in nodes if isinstance(n, ast.Name) and type(n.ctx) is ast.Store}
         inner = (n for n in nodes if isinstance(n, ast.FunctionDef) and n.col_offset)

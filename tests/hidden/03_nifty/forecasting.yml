@@ -109,10 +109,10 @@ train_forecaster:
   steps-per-epoch: {edit: {"verbose=0": "steps_per_epoch=2"}}
   other-data: {edit: {"X, y, batch_size": "y, X, batch_size"}}
   unpaired: {edit: {"X, y, batch_size": "X, y[::-1], batch_size"}}
-  no-validation: {edit: {"validation_split=0.1, ": ""}}
+  no-validation: {cost: 0.45, edit: {"validation_split=0.1, ": ""}}
   validation-share: {edit: {"validation_split=0.1": "validation_split=0.2"}}
-  validation-trained-on: {edit: {"validation_split=0.1": "validation_data=(X[-len(X) // 10 :], y[-len(X) // 10 :])"}}
-  validation-not-last: {edit: {"X, y, batch_size": "X[::-1], y[::-1], batch_size"}}
+  validation-trained-on: {cost: 0.5, edit: {"validation_split=0.1": "validation_data=(X[-len(X) // 10 :], y[-len(X) // 10 :])"}}
+  validation-not-last: {cost: 0.4, edit: {"X, y, batch_size": "X[::-1], y[::-1], batch_size"}}
   examples-lost: {edit: {"X, y, batch_size": "X[1:], y[1:], batch_size"}}
   no-stopping: {edit: {"[stop, halve]": "[halve]"}}
   stopping-patience: {edit: {"patience=10": "patience=5"}}

@@ -166,6 +166,10 @@ forward_piece:
     cost: 0.4
     hint: Every step gets the first hidden state. Each should get the one from the step before it.
     edit: {"(x_now, a_now, c_now,": "(x_now, state[0], c_now,"}
+  no-state-carried:
+    cost: 0.7
+    hint: Every step gets the state that was passed in, so nothing is remembered. Each should get the one from the step before it.
+    edit: {"(x_now, a_now, c_now,": "(x_now, *state,"}
   first-state-returned:
     hint: You return the state that was passed in. The next piece needs the state after the last step.
     edit: {", (a_now, c_now),": ", state,"}
@@ -237,6 +241,7 @@ clip_by_global_norm:
 
 training_step:
   amounts-added:
+    cost: 0.4
     hint: You add the amounts, so the loss would rise. Subtract them.
     edit: {"] - amounts": "] + amounts"}
   not-clipped:

@@ -1,13 +1,14 @@
 """Run many edited copies of an answer, and sum up what each did.
 
-Nothing here knows the right result. A result goes back as an *outline*, one hash for each of its
-parts, which the grader compares with the solution's. The grader trusts none of it: a match only
-nominates an edit, which must then pass the claims in another process.
+Nothing here knows the right result. A result goes back as one hash for each of its parts, which
+the grader compares with the solution's. The grader trusts none of it: a mend counts only once it
+has passed the claims in another process.
 """
 
 import __future__
 
 import inspect
+import re
 import sys
 import warnings
 from array import array
@@ -29,10 +30,12 @@ FILE = "<answer>"
 SEE = "_see_"  # `_see_(3, value)` notes the value of expression 3, and returns it.
 _PICK = "_pick_"
 FINISHED, ELSEWHERE, ENDLESS = 0, -1, -2  # In place of the line on which a run raised.
+CHANGED_ARGUMENTS = 1  # Among a result's hashes, if the call changed its arguments.
 EVERY_VALUE = 200  # Times that an expression is noted, in a trace of the solution.
 _MOST_BYTES = 1 << 19  # In one value.
 _SMALL_BYTES = 4096
 _MOST_PARTS = 400
+_MOST_VALUES = 12  # That are noted for one variable, apart from its last.
 _MASK = 0xFFFFFFFF
 _PART = _MASK  # In place of an expression's number, for a variable, or a row or an item of a value.
 _WEIGHTS = 1 + np.sin(np.arange(1, 4097) ** 2.0) / 2
@@ -119,9 +122,9 @@ def _stacked(value: Any) -> Any:
     return value
 
 
-def outline(value: Any, changed_arguments: bool = False) -> list[int]:
+def result_hashes(value: Any, changed_arguments: bool = False) -> list[int]:
     """A hash of the place, shape and content of each part of a result."""
-    found = [int(changed_arguments)]
+    found = [CHANGED_ARGUMENTS] if changed_arguments else []
     _parts(tuple(map(_stacked, value)) if type(value) is tuple else _stacked(value), 0, found)
     return found
 
@@ -134,13 +137,15 @@ def fingerprint(value: Any) -> int:
         if is_tensor(value):
             return _hash_of(as_numbers(value))
         if isinstance(value, list | tuple | dict | set) and 0 < len(value) <= 32:
-            return crc32(array("I", outline(value)))
+            return crc32(array("I", result_hashes(value)))
     except Exception:  # Such as a list of symbolic tensors.
         pass
     return 0
 
 
 def _kind(value: Any) -> str:
+    if hasattr(type(value), "iloc"):
+        return "table"
     if hasattr(type(value), "shape") and not isinstance(value, np.generic):
         return "array " + " ".join(map(str, value.shape))
     named = (name for kind, name in _KINDS if isinstance(value, kind))
@@ -170,8 +175,8 @@ class _Silence:
 
 
 @lru_cache(maxsize=8)
-def _compiled(source: str) -> CodeType:
-    return compile(source, FILE, "exec", __future__.annotations.compiler_flag, dont_inherit=True)
+def _compiled(source: str, file: str = FILE) -> CodeType:
+    return compile(source, file, "exec", __future__.annotations.compiler_flag, dont_inherit=True)
 
 
 class _Watch:
@@ -183,6 +188,7 @@ class _Watch:
         self.seen: list[int] = []  # An expression's number, its value's fingerprint, and so on.
         self.times: dict[int, int] = {}
         self.error = ""
+        self.tracer = self.on_call if most_lines else None
 
     def see(self, index: int, value: Any) -> Any:
         if (value.nbytes if type(value) is np.ndarray else sys.getsizeof(value, 0)) > _MOST_BYTES:
@@ -191,7 +197,7 @@ class _Watch:
         if times <= self.most_seen:
             sys.settrace(None)  # Our own calls are not the answer's work.
             self.note(index, value, times)
-            sys.settrace(self.on_call)
+            sys.settrace(self.tracer)
         return value
 
     def note(self, index: int, value: Any, times: int) -> None:
@@ -210,19 +216,19 @@ class _Watch:
     def run(
         self, code: CodeType, names: dict[str, Any], call: Call, arguments_too: bool
     ) -> tuple[int, list[int]]:
-        """The line that raised, or FINISHED and the outline."""
+        """The line that raised, or FINISHED and the result's hashes."""
         args, kwargs = decode_trusted(call.arguments)
         names[SEE] = self.see
         before = sys.gettrace()
         try:
-            sys.settrace(self.on_call)
+            sys.settrace(self.tracer)
             try:
                 exec(code, names)
                 result = invoke(names, call, args, kwargs)
             finally:
                 sys.settrace(before)
             changed = arguments_too and encode((args, kwargs)) != call.arguments
-            return FINISHED, outline(result, changed)
+            return FINISHED, result_hashes(result, changed)
         except _Endless:
             return ENDLESS, []
         except (Exception, SystemExit) as error:
@@ -235,11 +241,17 @@ class _Watch:
 
 
 class _Trace(_Watch):
-    """A run that also notes what kind of thing each expression and each variable is."""
+    """A run that also notes the kind of each expression, and the values of each variable."""
 
-    def __init__(self, most_lines: int, most_seen: int) -> None:
+    def __init__(self, source: str, most_lines: int, most_seen: int) -> None:
         super().__init__(most_lines, most_seen)
         self.kinds: dict[int | str, str] = {}
+        self.changes: list[tuple[str, int, str]] = []  # A variable, its fingerprint and its kind.
+        self._words = [(), *(dict.fromkeys(re.findall(r"\w+", s)) for s in source.split("\n"))]
+        self._previous: dict[int, int] = {}  # The line that each frame ran last.
+        self._latest: dict[str, tuple[str, int, str]] = {}
+        self._looks: dict[str, int] = {}
+        self._items: dict[str, list[Any]] = {}
 
     def note(self, index: int, value: Any, times: int) -> None:
         if times == 1:
@@ -251,21 +263,37 @@ class _Trace(_Watch):
         super().note(index, value, times)
 
     def on_line(self, frame: FrameType, event: str, argument: Any) -> Any:
-        if event == "return" or self.lines == self.most_lines:
-            scope = frame.f_locals
-            for name in frame.f_code.co_names if scope is frame.f_globals else ():
-                self._note(name, scope.get(name))
-            for name, value in () if scope is frame.f_globals else scope.items():
-                self._note(name, value)
+        scope, last = frame.f_locals, event == "return" or self.lines == self.most_lines
+        # A line can have changed only the variables that it names.
+        named = self._words[self._previous.get(id(frame), 0)]
+        self._previous[id(frame)] = 0 if last else frame.f_lineno or 0
+        everything = frame.f_code.co_names if scope is frame.f_globals else scope
+        for name in everything if last else named:
+            looks = self._looks[name] = self._looks.get(name, 0) + 1
+            if name in scope and looks <= _MOST_VALUES * (1 + 9 * last):
+                self._note(name, scope[name])
         return super().on_line(frame, event, argument)
 
     def _note(self, name: str, value: Any) -> None:
-        if name not in self.kinds and name.isidentifier() and value is not None:
-            items = value.items() if type(value) is dict and len(value) <= 16 else ()
-            named = {f"{name}[{key!r}]": item for key, item in items if type(key) is str}
-            for text, item in {name: value, **named}.items():
-                self.kinds[text] = _kind(item)
+        if not name.isidentifier() or (type(value) is dict and self._is_known(name, value)):
+            return
+        change = name, fingerprint(value), _kind(value)
+        if self._latest.get(name) != change:
+            self._latest[name] = change
+            self.changes.append(change)
+            self.seen += (_PART, change[1])
+        if value is not None:
+            self.kinds[name] = change[2]
+        for key, item in value.items() if type(value) is dict and len(value) <= 16 else ():
+            if type(key) is str:
+                self.kinds[f"{name}[{key!r}]"] = _kind(item)
                 self.seen += (_PART, fingerprint(item))
+
+    def _is_known(self, name: str, value: dict[Any, Any]) -> bool:
+        """Hashing a dict of arrays at every line is slow, so one with the same items is skipped."""
+        items, known = list(value.values()), self._items.get(name)
+        self._items[name] = items
+        return known is not None and list(map(id, known)) == list(map(id, items))
 
 
 def _variants(source: str, slot: Slot | None) -> Iterator[tuple[CodeType | None, int]]:
@@ -288,21 +316,25 @@ def _variants(source: str, slot: Slot | None) -> Iterator[tuple[CodeType | None,
         yield from ((code, k) for k in range(len(texts)))
 
 
-def _sift(
-    runner: Runner,
+def _each(
+    namespace: dict[str, Any],
     sources: Sequence[tuple[str, Slot | None]],
     calls: Sequence[tuple[Any, ...]],
     most_lines: int,
     arguments_too: bool,
 ) -> list[Any]:
-    """Four items for each variant and call: where it raised, what, its outline, what it saw."""
+    """Four items for each variant and call: where it raised, what, its hashes, what it saw."""
     runs: list[Any] = []
     cases = [Call(*call) for call in calls]
     for source, slot in sources:
+        # Counting lines is slow, and without a loop there are few.
+        loops = any(
+            "for " in text or "while" in text for text in (source, *(slot[2] if slot else ()))
+        )
         for code, pick in _variants(source, slot):
             for call in cases:
-                watch = _Watch(most_lines, 3)
-                names = runner.namespace | {_PICK: pick}
+                watch = _Watch(most_lines * loops, 3)
+                names = namespace | {_PICK: pick}
                 line, parts = watch.run(code, names, call, arguments_too) if code else (-1, [])
                 seen = watch.seen[1::2]
                 runs += (line, watch.error, array("I", parts).tobytes(), array("I", seen).tobytes())
@@ -310,28 +342,29 @@ def _sift(
 
 
 def _trace(
-    runner: Runner, source: str, call: tuple[Any, ...], most_lines: int, most_seen: int
+    namespace: dict[str, Any], source: str, call: tuple[Any, ...], most_lines: int, most_seen: int
 ) -> tuple[Any, ...]:
-    watch = _Trace(most_lines, most_seen)
-    line, parts = watch.run(_compiled(source), dict(runner.namespace), Call(*call), True)
+    watch = _Trace(source, most_lines, most_seen)
+    line, parts = watch.run(_compiled(source), dict(namespace), Call(*call), True)
     run = (line, watch.error, array("I", parts).tobytes(), array("I", watch.seen).tobytes())
-    return *run, watch.kinds, watch.lines, watch.calls
+    return *run, watch.kinds, watch.changes, watch.lines, watch.calls
 
 
-def _call(runner: Runner, source: str, call: tuple[Any, ...]) -> tuple[Any, ...]:
+def _call(namespace: dict[str, Any], source: str, call: tuple[Any, ...]) -> tuple[Any, ...]:
     """An ordinary call of the edited answer, for the claims to judge."""
-    edited = Runner(dict(runner.namespace))
+    edited = Runner(dict(namespace))
     with suppress(Exception):  # As in a notebook, what was defined before the error stands.
         exec(_compiled(source), edited.namespace)
     return edited.call(Call(*call)).pack()
 
 
-_ACTIONS: dict[str, Callable[..., Any]] = {"sift": _sift, "trace": _trace, "call": _call}
+_ACTIONS: dict[str, Callable[..., Any]] = {"each": _each, "trace": _trace, "call": _call}
 
 
-def serve(runner: Runner, action: str, *details: Any) -> Reply:
-    """The edited code runs in a copy of the notebook's namespace, which it leaves as it was."""
+def serve(runner: Runner, action: str, prelude: str, *details: Any) -> Reply:
+    """The edited code runs after `prelude`, in a copy of the notebook's namespace."""
     silence: Any = _Silence()
+    namespace, empty = dict(runner.namespace), {"empty": np.empty, "empty_like": np.empty_like}
     with (
         redirect_stdout(silence),
         redirect_stderr(silence),
@@ -339,6 +372,12 @@ def serve(runner: Runner, action: str, *details: Any) -> Reply:
         warnings.catch_warnings(action="ignore"),
     ):
         try:
-            return Reply(encode(_ACTIONS[action](runner, *details)))
+            # What an empty array holds is left to chance, and a search must repeat.
+            if action != "call" and "empty" in repr(details[0]):
+                vars(np).update(empty=np.ones, empty_like=np.ones_like)
+            exec(_compiled(prelude, "<prelude>"), namespace)
+            return Reply(encode(_ACTIONS[action](namespace, *details)))
         except Exception:  # Such as code that does not compile. The search then goes no further.
             return Reply()
+        finally:
+            vars(np).update(empty)

@@ -1,0 +1,44 @@
+"""Edits that take one expression or one statement from the aligned donor."""
+
+import ast
+from heapq import nsmallest
+
+from autograder.grading.slips.align import Part
+from autograder.grading.slips.answer import DEFINITIONS, Kind, main_part
+from autograder.grading.slips.edits.scope import PLAUSIBLE, RARE, STEP, Edits, Scope, rule
+from autograder.grading.slips.words import likeness, operations
+
+_MOST = 6  # For one expression: those that are most like it.
+
+
+def _within_reach(scope: Scope, kind: type) -> list[Part]:
+    parts = scope.donor.parts if scope.donor else []
+    return [
+        p for p in parts if isinstance(p.node, kind) and p.needs <= scope.names.keys() | scope.sets
+    ]
+
+
+@rule(ast.expr, PLAUSIBLE)
+def expression(scope: Scope, node: ast.expr) -> Edits:
+    whole = main_part(scope.statement) is node
+    if not scope.donor or not (whole or (scope.is_value(node) and not isinstance(node, ast.Name))):
+        return
+    work = operations([node], scope.donor.variables)
+    ranked = ((1 - likeness(work, part.work), part) for part in _within_reach(scope, ast.expr))
+    for distance, part in nsmallest(_MOST * (1 + whole), ranked, key=lambda pair: pair[0]):
+        if whole or distance < 1:
+            cost = PLAUSIBLE + STEP * (4 * distance - 1)
+            yield scope.put(cost, Kind.OTHER, node, ast.unparse(part.node))
+
+
+@rule(ast.stmt, PLAUSIBLE)
+def statement(scope: Scope, anchor: ast.stmt) -> Edits:
+    if not scope.donor or isinstance(anchor, (*DEFINITIONS, ast.Return)) or not anchor.col_offset:
+        return
+    last = scope.answer.block(anchor)[-1] is anchor
+    for part in _within_reach(scope, ast.stmt):
+        text = ast.unparse(part.node)
+        if text.partition("\n")[0] not in scope.answer.text and (last or text[:6] != "return"):
+            change = scope.answer.beside(anchor, text)
+            edit = scope.add(PLAUSIBLE if last else RARE, Kind.LINE_MISSING, change, anchor)
+            yield edit._replace(at=change[:1])
