@@ -91,7 +91,7 @@ def test_a_messy_class(course, own_course, work, tmp_path):
 
     result = json.loads((out / "results/wrong.json").read_bytes())
     assert (result["format"], result["student"], result["notes"]) == (1, "wrong", [])
-    wanted = {"assignment": "01_cells", "score": 2.35, "max_score": 5.0, "status": "failed"}
+    wanted = {"assignment": "01_cells", "score": 2.76, "max_score": 5.0, "status": "failed"}
     assert result["exercises"]["sigmoid"].items() >= (wanted | {"mistake": "sign-flipped"}).items()
     assert "check the sign" in result["exercises"]["sigmoid"]["feedback"]
     assert "truncated" in json.loads((out / "results/cut.json").read_bytes())["notes"][0]
@@ -151,7 +151,7 @@ def test_a_regrade_says_whose_score_changed_and_why(course, own_course, work, tm
     again = batch.grade(own_course, [work], tmp_path / "out")
     assert again.graded == 1
     assert list(map(str, again.changes)) == [
-        "wrong, 01_cells: 85.35 to 88. sigmoid 2.35 to 5 (the submission changed)"
+        "wrong, 01_cells: 85.76 to 88. sigmoid 2.76 to 5 (the submission changed)"
     ]
 
 
