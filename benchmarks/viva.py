@@ -6,6 +6,7 @@ Each student has a style of their own, drawn as in similarity.py, and a tenth of
 catalogued mistake. Grading is not timed. With FOLDER, the class and its pages are kept there.
 """
 
+import ctypes
 import json
 import os
 import random
@@ -13,6 +14,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 from classes import WRONG
@@ -48,13 +50,23 @@ def write_class(course, size, folder):
         path.write_text(json.dumps(notebook), encoding="utf-8")
 
 
+def cpu_seconds():
+    """Of this process and all that it started, once those have ended."""
+    with suppress(ChildProcessError):
+        while True:
+            os.wait()
+    return sum(os.times()[:4])
+
+
 def main(size, folder):
+    # PR_SET_CHILD_SUBREAPER: a worker that outlives its grader is then counted too.
+    ctypes.CDLL(None).prctl(36, 1, 0, 0, 0)
     course = Course.load(Path(__file__).parents[1])
     write_class(course, size, folder / "submissions")
     batch.grade(course, [folder / "submissions"], folder / "out", [ASSIGNMENT])
-    cpu, wall = sum(os.times()[:4]), time.monotonic()
+    cpu, wall = cpu_seconds(), time.monotonic()
     written = pages.write(course, folder / "out", ASSIGNMENT, RunOptions())
-    cpu, wall = sum(os.times()[:4]) - cpu, time.monotonic() - wall
+    cpu, wall = cpu_seconds() - cpu, time.monotonic() - wall
     questions = [question for page in written for question in page.paper.questions]
     print(f"{size} pages: {cpu:.0f} CPU seconds in all processes, {wall:.0f} on the clock")
     print("Pages by number of questions:", dict(Counter(len(p.paper.questions) for p in written)))

@@ -64,10 +64,11 @@ def _effect(answer: WorkingAnswer, version: Listing) -> Effect | None:
     (words, error, line), count = Counter(found.values()).most_common(1)[0]
     if 2 * count < len(answer.right):
         return None
+    typical = [case for case, effect in found.items() if effect[0] == words]
     is_clear = len({effect[1:] for effect in found.values()}) == 1
     when = "" if count == len(answer.right) else " on many inputs"
     words = words + when if error else f"runs, but{when} {words}"
-    examples = [_example(answer, case, outcomes[case]) for case in found if not error]
+    examples = [_example(answer, case, outcomes[case]) for case in typical]
     example = min(filter(None, examples), key=len, default="")
     return Effect(words, example, error, line, list(found), is_clear)
 
@@ -148,7 +149,11 @@ def plant(
     lines = len({slip.line for slip in slips})
     if lines < _FEWEST_LINES:
         return None
-    slips = [slip for slip in slips if not gives_away(shown, listing.texts[slip.line - 1])]
+    texts = [text.strip() for text in listing.texts]
+    given = {
+        n for n, text in enumerate(texts, 1) if texts.count(text) > 1 or gives_away(shown, text)
+    }
+    slips = [slip for slip in slips if slip.line not in given]
     proofs = 0
     slips = _in_turn(slips, listing, elsewhere, chance)[:_MOST_TRIED]
     for slip, effect in _with_effects(answer, slips):
@@ -185,28 +190,17 @@ def _with_effects(answer: WorkingAnswer, slips: Sequence[Edit]) -> Iterator[tupl
     yield from raising
 
 
-def moved(answer: WorkingAnswer, chance: Random, planted: Planted | None = None) -> Question | None:
-    """What goes wrong without a line, or with it elsewhere.
-
-    If a slip is `planted` in the printed code, the answer must be the same with it and without.
-    """
-    options = list(moves(answer.listing))
+def moved(answer: WorkingAnswer, chance: Random, taken: Collection[int] = ()) -> Question | None:
+    """What goes wrong without a line, or with it elsewhere. The `taken` lines have a question."""
+    options = [move for move in moves(answer.listing) if move.lines[0] not in taken]
     chance.shuffle(options)
-    twins = {move.words: move for move in moves(planted.listing)} if planted else {}
     found = []
     for move in options[:_MOST_TRIED]:
         effect = _effect(answer, move.listing)
         if not effect or not effect.is_clear or (effect.error and not effect.line):
             continue
-        if planted:
-            twin = twins.get(move.words)
-            both = twin and effect.error and _effect(answer, twin.listing) == effect
-            if planted.line in move.lines or not both:
-                continue
-        drops_return = (
-            answer.listing.texts[move.lines[0] - 1].split()[0] == "return" and not move.why
-        )
-        if effect.error in _UNSET or drops_return or "`None`" in effect.words:
+        is_return = answer.listing.texts[move.lines[0] - 1].split()[0] == "return"
+        if effect.error in _UNSET or (is_return and not move.why) or "`None`" in effect.words:
             worth = Worth.EASY
         else:
             worth = Worth.GOOD if move.why and not effect.error else Worth.FAIR

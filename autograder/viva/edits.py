@@ -91,21 +91,28 @@ class _Editor:
     def __init__(self, listing: Listing, names: list[str]) -> None:
         self._listing = listing
         self._names = names
+        self._statement: ast.expr | None = None  # The last that stood alone on its line.
 
     def within(self, node: ast.AST, fair: bool = True) -> Iterator[Edit]:
         """A slip is not `fair` where only a memory of the handout's order could find it."""
         if isinstance(node, ast.JoinedStr | ast.Raise | ast.Assert | ast.arguments):
             return
         if isinstance(node, ast.Return):
-            fair = not isinstance(node.value, ast.Tuple | ast.Name)
+            fair = not isinstance(node.value, ast.Tuple | ast.Name | ast.Constant)
         elif isinstance(node, ast.Tuple | ast.List):
             fair = fair and len(node.elts) < 3
         elif not isinstance(node, ast.Name | ast.Constant):
             fair = True
+        # Without its call, `found.append(x)` would be a line that plainly does nothing.
+        fair = fair and node is not self._statement
+        if isinstance(node, ast.Expr):
+            self._statement = node.value
         if isinstance(node, ast.expr | ast.stmt) and node.lineno == node.end_lineno:
             for start, end, new, rule in self._replacements(node):
                 line = self._listing.texts[node.lineno - 1].encode()
                 text = line[:start].decode() + new + line[end:].decode()
+                if rule == "dropped":  # Brackets left around one name would show the place.
+                    text = re.sub(r"(?<![\w)\]])\((\w+)\)", r"\1", text)
                 yield Edit(node.lineno, text, rule if fair else "")
         for child in ast.iter_child_nodes(node):
             # Nobody writes `0 - z`, so it would be found without thought.
@@ -216,7 +223,7 @@ def _places(
         yield _Place(f"{words} before it", why, parent.lineno - 1, parent)
     if loop := next((s for s in after if isinstance(s, _LOOPS)), None):
         words = f"into the loop of line {loop.lineno}, as its first line"
-        why = "It then runs again at the start of every pass."
+        why = "It then runs at the start of every pass."
         yield _Place(words, why, loop.body[0].lineno - 1, loop.body[0])
     if position and isinstance(above := block[position - 1], _LOOPS) and not above.orelse:
         words = f"into the loop of line {above.lineno}, as its last line"

@@ -21,7 +21,7 @@ _MOST_ROWS = 42  # Of code on one page.
 _ROW = 100  # Characters.
 _MOST_ANSWERS = 6  # That are tried.
 
-Asker = Callable[[WorkingAnswer, Random, Planted | None], Question | None]
+Asker = Callable[[WorkingAnswer, Random, Collection[int]], Question | None]
 _ASKERS: tuple[Asker, ...] = (changes.moved, tracing.value, tracing.shape)
 
 
@@ -39,9 +39,16 @@ def write_paper(
                 -min(len(answer.listing.lines), 8) * chance.uniform(1, 1.4),
             )
         )
-        page = _Page(found[:_MOST_ANSWERS], chance)
-        page.fill()
-        return Paper(parts=page.parts())
+        papers = [_Page(found[:_MOST_ANSWERS], chance).fill(with_a_change=True)]
+        if _quality(papers[0]) < (FEWEST_QUESTIONS, FEWEST_QUESTIONS):
+            papers.append(_Page(found[:_MOST_ANSWERS], chance).fill(with_a_change=False))
+        return max(papers, key=_quality)
+
+
+def _quality(paper: Paper) -> tuple[int, int]:
+    """How many questions it has, as far as they are needed, and how many that are not easy."""
+    worths = [question.worth for question in paper.questions]
+    return min(len(worths), FEWEST_QUESTIONS), sum(worth > Worth.EASY for worth in worths)
 
 
 def _answers(
@@ -65,35 +72,48 @@ def _rows(listing: Listing) -> int:
 
 
 class _Page:
+    """A listing with a changed line has no other question, so each of those is about right code."""
+
     def __init__(self, answers: list[WorkingAnswer], chance: Random) -> None:
         self._answers = answers
         self._chance = chance
         self._asked: dict[WorkingAnswer, list[Question]] = {}
         self._planted: dict[WorkingAnswer, Planted] = {}
 
-    def fill(self) -> None:
-        # A loop makes the best question about a moved line, so it is kept for that if it can be.
-        self._plant(sorted(self._answers, key=lambda answer: answer.listing.has_loop))
+    def fill(self, with_a_change: bool) -> Paper:
+        if with_a_change:
+            self._plant()
         for asker in _ASKERS:
             self._ask(asker, Worth.FAIR)
-        if self._count < FEWEST_QUESTIONS:
-            self._plant([answer for answer in self._answers if answer not in self._asked])
-        for least in (Worth.FAIR, Worth.EASY, Worth.EASY):
+        if with_a_change and self._is_short:
+            self._plant()
+        for least in (Worth.FAIR, Worth.FAIR, Worth.EASY, Worth.EASY):
             for asker in _ASKERS:
-                if self._count < FEWEST_QUESTIONS:
+                if self._is_short:
                     self._ask(asker, least)
+        parts = [
+            Part(exercise=a.exercise, code=a.listing.texts, questions=questions)
+            for a, asked in self._asked.items()
+            for questions in [sorted(asked, key=lambda question: question.lines)]
+        ]
+        parts += (  # Last, since they take the most thought.
+            Part(exercise=a.exercise, code=planted.listing.texts, questions=[planted.question])
+            for a, planted in self._planted.items()
+        )
+        return Paper(parts=parts)
 
     @property
-    def _count(self) -> int:
-        return sum(map(len, self._asked.values()))
+    def _is_short(self) -> bool:
+        return len(self._planted) + sum(map(len, self._asked.values())) < FEWEST_QUESTIONS
 
-    def _usable(self, answers: list[WorkingAnswer]) -> Iterator[WorkingAnswer]:
-        """Those that fit on the page, and do not show a changed line as it was."""
-        room = _MOST_ROWS - sum(_rows(answer.listing) for answer in self._asked)
+    def _new(self) -> Iterator[WorkingAnswer]:
+        """Those not on the page that fit on it, and do not show a changed line as it was."""
+        shown = [*self._asked, *self._planted]
+        room = _MOST_ROWS - sum(_rows(answer.listing) for answer in shown)
         hidden = [a.listing.texts[p.line - 1] for a, p in self._planted.items()]
-        for answer in list(answers):
+        for answer in self._answers:
             reveals = any(changes.gives_away(answer.listing.texts, line) for line in hidden)
-            if answer in self._asked or (_rows(answer.listing) <= room and not reveals):
+            if answer not in shown and _rows(answer.listing) <= room and not reveals:
                 yield answer
 
     def _attempt(self, answer: WorkingAnswer, ask: Callable[..., Any], *more: Any) -> Any:
@@ -105,38 +125,24 @@ class _Page:
                 self._answers.remove(answer)
         return None
 
-    def _plant(self, answers: list[WorkingAnswer]) -> None:
-        shown = {text.strip() for answer in self._asked for text in answer.listing.texts}
-        for answer in self._usable(answers):
+    def _plant(self) -> None:
+        """A loop makes the best question about a moved line, so it is tried last here."""
+        shown = [text for a in (*self._asked, *self._planted) for text in a.listing.texts]
+        for answer in sorted(self._new(), key=lambda answer: answer.listing.has_loop):
             others = [text for a in self._answers if a is not answer for text in a.listing.texts]
             if planted := self._attempt(answer, changes.plant, others, shown):
                 self._planted[answer] = planted
-                self._asked[answer] = [planted.question]
                 return
 
     def _ask(self, asker: Asker, least: Worth) -> None:
-        """The best question of one kind. A listing without a planted slip is clearer to read."""
+        """The best question of one kind, about a line that has none yet."""
         options = []
-        in_turn = sorted(self._answers, key=lambda a: (a in self._planted, a not in self._asked))
-        for answer in self._usable(in_turn):
-            question = self._attempt(answer, asker, self._planted.get(answer))
-            marked = {line for other in self._asked.get(answer, ()) for line in other.lines}
-            if question and question.worth >= least and marked.isdisjoint(question.lines):
+        for answer in [*self._asked, *self._new()]:
+            taken = {line for other in self._asked.get(answer, ()) for line in other.lines}
+            if (question := self._attempt(answer, asker, taken)) and question.worth >= least:
                 options.append((answer, question))
                 if question.worth is Worth.GOOD:
                     break
         if options:
             answer, question = max(options, key=lambda option: option[1].worth)
             self._asked.setdefault(answer, []).append(question)
-
-    def parts(self) -> list[Part]:
-        """The changed listing is last, since it takes the most thought."""
-        return [
-            Part(
-                exercise=answer.exercise,
-                code=(planted := self._planted.get(answer) or answer).listing.texts,
-                changed=planted.line if isinstance(planted, Planted) else 0,
-                questions=sorted(self._asked[answer], key=lambda question: question.lines),
-            )
-            for answer in sorted(self._asked, key=self._planted.__contains__)
-        ]

@@ -28,7 +28,6 @@ class Part(BaseModel):
 
     exercise: str
     code: list[str]
-    changed: int = 0  # The line that is not as the student wrote it.
     questions: list[Question]
 
     @property

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from random import Random
 from typing import Any, NamedTuple
 
@@ -11,7 +11,6 @@ import numpy as np
 
 from autograder.testing.trees import leaves, same
 from autograder.viva import inputs
-from autograder.viva.changes import Planted
 from autograder.viva.listing import Listing, parse
 from autograder.viva.probe import RECORD
 from autograder.viva.questions import Question, Worth
@@ -19,17 +18,17 @@ from autograder.viva.wording import literal, with_shapes, with_values
 from autograder.viva.working import WorkingAnswer
 
 _DRAWS = 24  # Of inputs, for one question.
-_LONGEST_INPUT, _LONGEST_PART = 260, 36  # Characters.
+_LONGEST_INPUT, _LONGEST_PART = {with_shapes: 260, with_values: 200}, 36  # Characters.
 # What can be worked out in the head:
 _MOST_STEPS = 70  # Values of expressions, up to the marked line.
-_MOST_ENTRIES = 6  # In the answer, and in each array of the input.
-_LARGEST = 100
+_MOST_ENTRIES = 4  # In the answer, and in each array of the input.
+_LARGEST, _LARGEST_SIZE = 100, 20
 _FRACTION = 8  # Every number on the way is a whole number of eighths, or of tenths.
-_TIMES = {1: "first", 2: "second"}
 _GUESSES = {0, 0.5, 1, -1}
 _UNKNOWABLE = re.compile(r"random|empty|linalg|fft|\bset\(|\bhash\(|\bid\(")
 
 Records = list[tuple[int, Any]]
+Options = Iterator[tuple[float, Question]]  # Each with its rank.
 
 
 class Spot(NamedTuple):
@@ -115,7 +114,7 @@ class _Run(NamedTuple):
     function: str
     spots: list[Spot]
     records: Records
-    others: list[Records]  # Of the same sizes with other numbers, and of the planted listing.
+    others: list[Records]  # Of the same sizes with other numbers.
 
     @property
     def arguments(self) -> dict[str, Any]:
@@ -123,9 +122,7 @@ class _Run(NamedTuple):
         return {spot.name: value for spot, value in found if spot.name and not spot.depth}
 
 
-def _runs(
-    answer: WorkingAnswer, chance: Random, tiny: bool, planted: Planted | None
-) -> Iterator[_Run]:
+def _runs(answer: WorkingAnswer, chance: Random, tiny: bool) -> Iterator[_Run]:
     cases = [
         case
         for case in answer.cases
@@ -133,31 +130,18 @@ def _runs(
         and answer.definition(case.function)
         and (case.public or inputs.holds_only_numbers(case.arguments))
     ]
-    tracers = {
-        function: [_Tracer(version.listing, function) for version in (answer, planted) if version]
-        for function in {case.function for case in cases}
-    }
+    tracers = {case.function: _Tracer(answer.listing, case.function) for case in cases}
     for _ in range(_DRAWS if cases else 0):
         function, arguments, _ = chance.choice(cases)
-        sizes = inputs.draw_sizes(arguments, chance, tiny)
-        if max(sizes.values()) > 20:
+        tracer, sizes = tracers[function], inputs.draw_sizes(arguments, chance, tiny)
+        if max(sizes.values()) > _LARGEST_SIZE:
             continue
-        tracer, *changed = tracers[function]
-        drawn = inputs.draw(arguments, sizes, chance)
-        records = answer.trace(tracer.source, function, drawn)
+        draws = (inputs.draw(arguments, sizes, chance) for _ in range(1 if tiny else 3))
+        traces = (answer.trace(tracer.source, function, drawn) for drawn in draws)
+        records = next(traces)
         is_recursive = sum(spot == 0 for spot, _ in records) > 1
-        if not records or is_recursive or not all(map(_is_sound, leaves(records[-1][1]))):
-            continue
-        others = [_in_spots_of(tracer, t, answer.trace(t.source, function, drawn)) for t in changed]
-        for _ in range(0 if tiny else 2):
-            again = inputs.draw(arguments, sizes, chance)
-            others.append(answer.trace(tracer.source, function, again))
-        yield _Run(function, tracer.spots, records, others)
-
-
-def _in_spots_of(tracer: _Tracer, changed: _Tracer, records: Records) -> Records:
-    numbers = {spot[:3]: number for number, spot in enumerate(tracer.spots)}
-    return [(numbers.get(changed.spots[spot][:3], -1), value) for spot, value in records]
+        if records and not is_recursive and all(map(_is_sound, leaves(records[-1][1]))):
+            yield _Run(function, tracer.spots, records, list(traces))
 
 
 def _is_sound(leaf: tuple[Any, Any]) -> bool:
@@ -172,7 +156,9 @@ def _at(records: Records, spot: int) -> list[Any]:
     return [value for number, value in records if number == spot]
 
 
-def _best(options: Iterator[tuple[float, Question]], chance: Random) -> Question | None:
+def _best(runs: Iterable[Options], chance: Random, taken: Collection[int]) -> Question | None:
+    """The `taken` lines have a question already."""
+    options = (option for run in runs for option in run if option[1].lines[0] not in taken)
     ranked = [(rank + chance.random(), question) for rank, question in options]
     return max(ranked, key=lambda option: option[0])[1] if ranked else None
 
@@ -180,16 +166,14 @@ def _best(options: Iterator[tuple[float, Question]], chance: Random) -> Question
 def _given(run: _Run, describe: Callable[[str, Any], str]) -> list[str]:
     """The input in words, or [] if it is too long to take in."""
     given = [describe(name, value) for name, value in run.arguments.items()]
-    return given if sum(map(len, given)) <= _LONGEST_INPUT else []
+    return given if sum(map(len, given)) <= _LONGEST_INPUT[describe] else []
 
 
-def shape(answer: WorkingAnswer, chance: Random, planted: Planted | None = None) -> Question | None:
-    """If a slip is `planted` in the printed code, the answer is the same with it and without."""
-    runs = _runs(answer, chance, False, planted)
-    return _best((option for run in runs for option in _shapes(run, planted)), chance)
+def shape(answer: WorkingAnswer, chance: Random, taken: Collection[int] = ()) -> Question | None:
+    return _best(map(_shapes, _runs(answer, chance, tiny=False)), chance, taken)
 
 
-def _shapes(run: _Run, planted: Planted | None) -> Iterator[tuple[float, Question]]:
+def _shapes(run: _Run) -> Options:
     if not (given := _given(run, with_shapes)):
         return
     stated = {np.shape(leaf) for _, leaf in leaves(run.arguments) if isinstance(leaf, np.ndarray)}
@@ -203,13 +187,10 @@ def _shapes(run: _Run, planted: Planted | None) -> Iterator[tuple[float, Questio
         ):
             continue
         size = values[0].shape
-        if (
-            not size
-            or any(v.shape != size for v in values)
-            or (planted and planted.line == spot.line)
-        ):
+        if not size or any(v.shape != size for v in values):
             continue
         is_written_out = any(type(v) in (tuple, list) and same(v, size) for _, v in run.records)
+        is_written_out |= {*map(str, size)} <= {*re.findall(r"\w+", spot.part)}
         worth = Worth.FAIR if spot.depth > 1 and not is_written_out else Worth.EASY
         if size not in stated and not is_written_out:
             worth = Worth.GOOD
@@ -241,12 +222,10 @@ def _variety(run: _Run) -> int:
     return len(sizes.union(counts) - {1}) - counts.count(1)
 
 
-def value(answer: WorkingAnswer, chance: Random, planted: Planted | None = None) -> Question | None:
-    """If a slip is `planted` in the printed code, the answer is the same with it and without."""
+def value(answer: WorkingAnswer, chance: Random, taken: Collection[int] = ()) -> Question | None:
     if _UNKNOWABLE.search(answer.listing.source):
         return None
-    runs = _runs(answer, chance, True, planted)
-    return _best((option for run in runs for option in _values(run, planted)), chance)
+    return _best(map(_values, _runs(answer, chance, tiny=True)), chance, taken)
 
 
 def _is_round(value: Any) -> bool:
@@ -264,7 +243,7 @@ def _entries(value: Any) -> list[Any]:
     return [entry for part in parts for entry in part]
 
 
-def _values(run: _Run, planted: Planted | None) -> Iterator[tuple[float, Question]]:
+def _values(run: _Run) -> Options:
     if not (given := _given(run, with_values)):
         return
     if any(np.size(v) > _MOST_ENTRIES for v in run.arguments.values() if isinstance(v, np.ndarray)):
@@ -282,21 +261,16 @@ def _values(run: _Run, planted: Planted | None) -> Iterator[tuple[float, Questio
         # Zeros, or an argument again, could be a guess.
         if literal(entries) in (literal([0.0] * len(entries)), *map(literal, known)):
             continue
-        twins = (_at(records, number)[times[number] - 1 :] for records in run.others)
-        if planted and (
-            planted.line == spot.line or not all(t and same(t[0], found) for t in twins)
-        ):
-            continue
         ask = f"What is `{spot.name}` after line {spot.line}"
         if spot.name == "return":
             ask = f"What does line {spot.line} return"
-        elif len(_at(run.records, number)) > 1:
-            if times[number] not in _TIMES:
+        elif (count := len(_at(run.records, number))) > 1:
+            if times[number] not in (2, count):
                 continue
-            ask += f" has run for the {_TIMES[times[number]]} time"
+            ask += f" has run for the {'last' if times[number] == count else 'second'} time"
         worth = Worth(min(spot.depth, Worth.GOOD))
         if set(entries) <= _GUESSES:
-            worth = min(worth, Worth.FAIR)
+            worth = min(worth, Worth.FAIR if entries[1:] else Worth.EASY)
         has_fractions = any(isinstance(entry, float) for entry in entries)
         question = Question(
             kind="value",
@@ -308,5 +282,5 @@ def _values(run: _Run, planted: Planted | None) -> Iterator[tuple[float, Questio
             key=f"`{literal(found)}`",
             worth=worth,
         )
-        richness = min(len(set(entries)), 2) + min(_variety(run), 1) - len(entries) // 4
+        richness = min(len(set(entries)), 2) + min(_variety(run), 1)
         yield 3 * worth + (min(spot.depth, 5) + richness) / 2, question

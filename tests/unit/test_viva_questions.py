@@ -14,6 +14,7 @@ from autograder.grading import snapshot
 from autograder.notebooks.slicing import slice_notebook
 from autograder.runners.jobs import Plan, ProcessPool
 from autograder.viva import changes
+from autograder.viva.edits import edits
 from autograder.viva.listing import Line, Listing
 from autograder.viva.questions import Paper
 from autograder.viva.working import PROBE_FILE, WorkingAnswer
@@ -102,12 +103,14 @@ def test_one_working_answer_is_enough_for_a_page(only_gru):
     assert len({paper.model_dump_json() for paper in only_gru}) == len(only_gru)
 
 
-def test_the_changed_line_is_the_only_difference_and_fails_a_claim(course, grade, only_gru):
+def test_the_changed_line_is_the_only_difference_and_fails_a_claim(course, grade, paper):
+    cells = answering(course, gru_cell_forward=GRU)
+    papers = [paper(cells, ["gru_cell_forward", "lstm_forward"], seed) for seed in "ab"]
     original = [line.split("  #")[0] for line in GRU.split("\n")[3:] if line]
-    for part, question in of_kind(only_gru, "change"):
+    for part, question in of_kind(papers, "change"):
         differing = [n for n, line in enumerate(part.code[1:], 2) if line != original[n - 2]]
         assert differing == [int(re.match(r"Line (\d+)", question.key)[1])]
-        assert differing[0] not in part.marked
+        assert part.questions == [question]
         cells = answering(course, gru_cell_forward="\n".join(part.code))
         verdict = grade(cells, "01_cells", ["gru_cell_forward"], "hidden", False)
         assert lost_marks(verdict) == {"gru_cell_forward": "failed"}
@@ -143,6 +146,15 @@ def test_a_slip_that_another_line_could_make_up_for_is_not_planted(monkeypatch):
     assert "return weights - biases" in last_lines()
 
 
+def test_no_planted_slip_is_a_line_that_looks_broken():
+    source = (
+        "def f(z, h):\n    out = []\n    out.append(h)\n    if (1 - z) * h:\n        return True"
+    )
+    planted = {edit.text.strip() for edit in edits(Here(source).listing) if edit.rule}
+    assert "if z * h:" in planted
+    assert planted.isdisjoint(["h", "if (z) * h:", "return False"])
+
+
 def test_a_move_is_keyed_with_the_line_numbers_of_the_page():
     answer = Here("def f(n):\n    a = n + 1\n    b = a * 2\n    return b - n", (3,))
     found = {(q := changes.moved(answer, Random(seed))).topic: q.key for seed in range(20)}
@@ -171,7 +183,7 @@ def test_a_value_is_what_the_printed_code_gives_and_is_round(only_gru):
                 parameters[key] += int(entry)
         key = np.array(ast.literal_eval(question.key.strip("`")))
         assert np.allclose(seen_at(part, question, (x, h, parameters)), key)
-        assert key.size <= 6
+        assert key.size <= 4
         assert (key * 40 % 1 == 0).all()
 
 
