@@ -10,7 +10,7 @@ from random import Random
 from typing import NamedTuple
 
 from autograder.testing.trees import same
-from autograder.viva.edits import Edit, edits, moves
+from autograder.viva.edits import Edit, edits, moves, variables
 from autograder.viva.listing import Listing
 from autograder.viva.questions import Question, Worth
 from autograder.viva.wording import difference, literal
@@ -83,7 +83,7 @@ def _example(answer: WorkingAnswer, case: int, got: Outcome) -> str:
         f" For example, `{function}({', '.join(values)})` gives `{literal(got.value)}`, "
         f"and should give `{literal(answer.right[case].value)}`."
     )
-    return text if len(text) <= _LONGEST_EXAMPLE else ""
+    return text if len(text) <= _LONGEST_EXAMPLE and "Opaque(" not in text else ""
 
 
 def _article(word: str) -> str:
@@ -105,8 +105,8 @@ def _difference(answer: WorkingAnswer, case: int, got: Outcome) -> str:
                 for ordinal, part in zip(_ORDINALS, parts, strict=False)
             ]
         return difference(right, got.value, names)
-    if variables := answer.variables:
-        return difference(right, got.value, [f"`{name}`" for name in variables])
+    if answer.variables:
+        return difference(right, got.value, [f"`{name}`" for name in answer.variables])
     return "its results are wrong"
 
 
@@ -183,6 +183,8 @@ def _with_effects(answer: WorkingAnswer, slips: Sequence[Edit]) -> Iterator[tupl
     raising = []
     for slip in slips:
         if effect := _effect(answer, answer.listing.with_line(slip.line, slip.text)):
+            if "wrong type" in effect.words:  # A dropped conversion shows no understanding.
+                continue
             if not effect.error:
                 yield slip, effect
             elif slip.rule != "name" and effect.error not in (*_UNSET, "SyntaxError"):
@@ -198,6 +200,9 @@ def moved(answer: WorkingAnswer, chance: Random, taken: Collection[int] = ()) ->
     for move in options[:_MOST_TRIED]:
         effect = _effect(answer, move.listing)
         if not effect or not effect.is_clear or (effect.error and not effect.line):
+            continue
+        # It would then read a built-in, or a notebook's variable that the page does not show.
+        if effect.error not in _UNSET and variables(move.listing) != variables(answer.listing):
             continue
         is_return = answer.listing.texts[move.lines[0] - 1].split()[0] == "return"
         if effect.error in _UNSET or (is_return and not move.why) or "`None`" in effect.words:

@@ -76,6 +76,11 @@ def edits(listing: Listing) -> list[Edit]:
     return list(found.values())
 
 
+def variables(listing: Listing) -> list[list[str]]:
+    """Those that each function or class sets."""
+    return [_names(top) for top in listing.tree.body if _is_definition(top)]
+
+
 def _is_definition(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.FunctionDef | ast.ClassDef)
 

@@ -32,17 +32,16 @@ def write_paper(
     with ExitStack() as cleanup:
         found = [cleanup.enter_context(closing(a)) for a in _answers(grader, cells, passed)]
         chance = Random(seed)
-        # The longer an answer is, the likelier it comes first. One that is slow to run comes last.
-        found.sort(
-            key=lambda answer: (
-                grader.spec.exercises[answer.exercise].cpu_seconds or 0,
-                -min(len(answer.listing.lines), 8) * chance.uniform(1, 1.4),
-            )
-        )
-        papers = [_Page(found[:_MOST_ANSWERS], chance).fill(with_a_change=True)]
-        if _quality(papers[0]) < (FEWEST_QUESTIONS, FEWEST_QUESTIONS):
-            papers.append(_Page(found[:_MOST_ANSWERS], chance).fill(with_a_change=False))
-        return max(papers, key=_quality)
+        # The longer an answer is, the likelier it comes first.
+        found.sort(key=lambda answer: -min(len(answer.listing.lines), 8) * chance.uniform(1, 1.4))
+        quick = [a for a in found if not grader.spec.exercises[a.exercise].cpu_seconds]
+        plans = [(quick, True), (quick, False), *[(found, True)] * (found != quick)]
+        best = Paper()
+        for answers, with_a_change in plans:
+            if _quality(best) < (FEWEST_QUESTIONS, FEWEST_QUESTIONS):
+                paper = _Page(answers[:_MOST_ANSWERS], chance).fill(with_a_change)
+                best = max(best, paper, key=_quality)
+        return best
 
 
 def _quality(paper: Paper) -> tuple[int, int]:

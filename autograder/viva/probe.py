@@ -11,7 +11,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache, partial, wraps
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,9 +49,14 @@ class _Endless(BaseException):
     pass
 
 
+@lru_cache(4)
+def _compiled(source: str) -> CodeType:
+    return compile(source, _FILE, "exec")
+
+
 def _defined(source: str, setup: Setup, extra: Names | None = None) -> Names:
     """A copy of the notebook's names, after the source has run among them."""
-    code = compile(source, _FILE, "exec")
+    code = _compiled(source)
     names = vars(sys.modules["__main__"]) | (extra or {})
     for name in names.keys() & code.co_names:
         if not isinstance(names[name], ModuleType | FunctionType):
@@ -66,7 +71,7 @@ def _defined(source: str, setup: Setup, extra: Names | None = None) -> Names:
 def _set_before_use(source: str) -> set[str]:
     """The listing's own names. The notebook has run it once, and that must not hide a lost line."""
     first: dict[str, str] = {}
-    for instruction in dis.get_instructions(compile(source, _FILE, "exec")):
+    for instruction in dis.get_instructions(_compiled(source)):
         if instruction.opname in ("LOAD_NAME", "STORE_NAME"):
             first.setdefault(instruction.argval, instruction.opname)
     return {name for name, use in first.items() if use == "STORE_NAME"}

@@ -18,7 +18,8 @@ from autograder.viva.wording import literal, with_shapes, with_values
 from autograder.viva.working import WorkingAnswer
 
 _DRAWS = 24  # Of inputs, for one question.
-_LONGEST_INPUT, _LONGEST_PART = {with_shapes: 260, with_values: 200}, 36  # Characters.
+_ENOUGH_DRAWS = 3  # That give a good question.
+_LONGEST_SHAPES, _LONGEST_VALUES, _LONGEST_PART = 260, 200, 36  # Characters.
 # What can be worked out in the head:
 _MOST_STEPS = 70  # Values of expressions, up to the marked line.
 _MOST_ENTRIES = 4  # In the answer, and in each array of the input.
@@ -158,15 +159,20 @@ def _at(records: Records, spot: int) -> list[Any]:
 
 def _best(runs: Iterable[Options], chance: Random, taken: Collection[int]) -> Question | None:
     """The `taken` lines have a question already."""
-    options = (option for run in runs for option in run if option[1].lines[0] not in taken)
-    ranked = [(rank + chance.random(), question) for rank, question in options]
+    ranked, good = [], 0
+    for run in runs:
+        found = [(rank + chance.random(), q) for rank, q in run if q.lines[0] not in taken]
+        ranked += found
+        good += any(question.worth is Worth.GOOD for _, question in found)
+        if good == _ENOUGH_DRAWS:
+            break
     return max(ranked, key=lambda option: option[0])[1] if ranked else None
 
 
-def _given(run: _Run, describe: Callable[[str, Any], str]) -> list[str]:
+def _given(run: _Run, describe: Callable[[str, Any], str], longest: int) -> list[str]:
     """The input in words, or [] if it is too long to take in."""
     given = [describe(name, value) for name, value in run.arguments.items()]
-    return given if sum(map(len, given)) <= _LONGEST_INPUT[describe] else []
+    return given if sum(map(len, given)) <= longest else []
 
 
 def shape(answer: WorkingAnswer, chance: Random, taken: Collection[int] = ()) -> Question | None:
@@ -174,7 +180,7 @@ def shape(answer: WorkingAnswer, chance: Random, taken: Collection[int] = ()) ->
 
 
 def _shapes(run: _Run) -> Options:
-    if not (given := _given(run, with_shapes)):
+    if not (given := _given(run, with_shapes, _LONGEST_SHAPES)):
         return
     stated = {np.shape(leaf) for _, leaf in leaves(run.arguments) if isinstance(leaf, np.ndarray)}
     for number, spot in enumerate(run.spots):
@@ -189,7 +195,8 @@ def _shapes(run: _Run) -> Options:
         size = values[0].shape
         if not size or any(v.shape != size for v in values):
             continue
-        is_written_out = any(type(v) in (tuple, list) and same(v, size) for _, v in run.records)
+        written = (v for _, v in run.records if type(v) in (tuple, list))
+        is_written_out = any(same(v, size) or (len(v),) == size for v in written)
         is_written_out |= {*map(str, size)} <= {*re.findall(r"\w+", spot.part)}
         worth = Worth.FAIR if spot.depth > 1 and not is_written_out else Worth.EASY
         if size not in stated and not is_written_out:
@@ -244,7 +251,7 @@ def _entries(value: Any) -> list[Any]:
 
 
 def _values(run: _Run) -> Options:
-    if not (given := _given(run, with_values)):
+    if not (given := _given(run, with_values, _LONGEST_VALUES)):
         return
     if any(np.size(v) > _MOST_ENTRIES for v in run.arguments.values() if isinstance(v, np.ndarray)):
         return

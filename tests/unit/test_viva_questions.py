@@ -163,6 +163,12 @@ def test_a_move_is_keyed_with_the_line_numbers_of_the_page():
     assert found["if line 2 is removed"] == "The code stops with a NameError, at line 3."
 
 
+def test_no_key_rests_on_a_name_that_the_page_does_not_show():
+    answer = Here("def f(n):\n    sum = n + 1\n    return [sum]", (3,))
+    asked = (changes.moved(answer, Random(seed), taken=[3]) for seed in range(5))
+    assert not any(asked)  # Without line 2, it returns Python's own `sum`.
+
+
 def test_a_shape_is_what_the_printed_code_gives(only_gru):
     for part, question in of_kind(only_gru, "shape"):
         x, h, weights, biases = map(ast.literal_eval, re.findall(r"\(.*?\)", str(question.given)))
