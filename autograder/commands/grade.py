@@ -69,7 +69,7 @@ def command(
     gc.set_threshold(100_000)
     try:
         with terminal.progress_bar() as progress:
-            options = RunOptions(sandbox, execute, jobs, progress=progress)
+            options = RunOptions(sandbox, execute, jobs, brief=True, progress=progress)
             done = batch.grade(
                 course, paths, out, assignments, roster=roster, options=options, dry_run=dry_run
             )

@@ -152,5 +152,5 @@ class StudentResult(_Frozen):
 
     def published(self) -> bytes:
         """As JSON. The edits that mend an answer are left out, since a student may be sent this."""
-        staff_only = {"exercises": {name: {"edits"} for name, e in self.exercises.items()}}
+        staff_only = {"exercises": {"__all__": {"edits"}}}
         return self.model_dump_json(indent=1, exclude=staff_only).encode()

@@ -1,8 +1,12 @@
 """What a download or a roster says: who handed in what, and when. It names no platform."""
 
+import marshal
+import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import Literal, NamedTuple
+from functools import partial
+from typing import IO, Literal, NamedTuple
 
 
 class Cell(NamedTuple):
@@ -14,6 +18,7 @@ class Cell(NamedTuple):
 # By a text cell's index: its source with its pasted pictures in it, as data: addresses.
 # By a code cell's: its saved output as Markdown, if a person may have to mark it.
 Pictured = dict[int, str]
+Content = tuple[tuple[Cell, ...], Pictured]
 
 
 @dataclass(frozen=True)
@@ -76,6 +81,25 @@ class Submission:
     declared: bool = False  # The student handed it in for this assignment, as nbgrader has them do.
     mostly_another: bool = False  # It is mostly another assignment's notebook.
     not_chosen: list["Submission"] = field(default_factory=list)  # Other answers that it beat.
+    shelved: Callable[[], Content] | None = None  # Fetches cells and pictures that left memory.
+
+    def content(self) -> Content:
+        return self.shelved() if self.shelved else (self.cells, self.pictured)
+
+    def shelve(self, file: IO[bytes]) -> None:
+        """Move the cells and pictures to the end of a temporary file of our own."""
+        for other in self.not_chosen:
+            other.shelve(file)
+        if self.cells:
+            data = marshal.dumps((list(map(tuple, self.cells)), self.pictured))
+            self.shelved = partial(_fetch, file, file.seek(0, os.SEEK_END), file.write(data))
+            self.cells, self.pictured = (), {}
+
+
+def _fetch(file: IO[bytes], position: int, size: int) -> Content:
+    file.seek(position)
+    cells, pictured = marshal.loads(file.read(size))
+    return tuple(map(Cell._make, cells)), pictured
 
 
 @dataclass

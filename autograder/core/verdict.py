@@ -100,3 +100,4 @@ class Verdict(BaseModel):
     notes: list[str] = []
     flags: list[str] = []
     outdated: dict[str, str] = {}  # By exercise: how the course has changed since the handout.
+    code: list[str] = []  # The statements that grading ran, for comparing. They are not stored.

@@ -25,7 +25,7 @@ class CourseGrader:
     def __init__(
         self, course: Course, suites: Suites, sandbox: Sandbox, secrets: Sequence[Path] = ()
     ) -> None:
-        self._course = course
+        self.course = course
         self._suites = suites
         self._sandbox = sandbox
         self._secrets = [course.root, *secrets]
@@ -50,17 +50,17 @@ class CourseGrader:
     def for_notebook(
         self, assignment: str, cells: Sequence[Cell], visibility: Visibility = "hidden"
     ) -> AssignmentGrader:
-        special = not self._course.config.assignments[assignment].preload and any(
+        special = not self.course.config.assignments[assignment].preload and any(
             cell.kind == "code" and _SPECIAL.search(cell.source) for cell in cells
         )
         spawn = partial(self._spawn, assignment, special)
         if assignment not in self._references:
             opener = partial(self._open, assignment)
-            self._references[assignment] = LiveReference(self._course, assignment, opener)
+            self._references[assignment] = LiveReference(self.course, assignment, opener)
         reference = self._references[assignment]
         if (assignment, visibility, special) not in self._graders:
             grader = AssignmentGrader(
-                self._course, assignment, self._suites, reference, spawn, visibility
+                self.course, assignment, self._suites, reference, spawn, visibility
             )
             self._graders[assignment, visibility, special] = grader
         for other in self._references.values():
@@ -69,11 +69,11 @@ class CourseGrader:
         return self._graders[assignment, visibility, special]
 
     def _open(self, assignment: str, program: Program) -> Session:
-        limits = self._course.config.limits
+        limits = self.course.config.limits
         return WorkerSession(partial(self._spawn, assignment), Loading(program), limits)
 
     def _spawn(self, assignment: str, special: bool = False) -> Process:
-        config = self._course.config
+        config = self.course.config
         preload = config.assignments[assignment].preload
         key = preload, special
         if key in self._servers and not self._servers[key].alive:
@@ -83,7 +83,7 @@ class CourseGrader:
                 self._sandbox,
                 config.limits.memory_mb,
                 preload,
-                probes(self._course),
+                probes(self.course),
                 self._secrets,
                 extras=["scipy.special"] if special else [],
             )

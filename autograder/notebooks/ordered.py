@@ -64,6 +64,14 @@ def attempted(spec: Assignment, cells: Sequence[Cell], starter: Sequence[Cell] =
     return found
 
 
+def is_begun(spec: Assignment, cells: Sequence[Cell], starter: Sequence[Cell] = ()) -> bool:
+    """Whether any exercise is attempted. One short cell usually shows that, and quickly."""
+    homes = (c.source for c in cells if c.kind == "code" and c.grade_id in spec.exercises)
+    statements = (s for source in sorted(homes, key=len)[:3] for s in Reader().statements(source))
+    shown = (not s.is_stub and not s.binds.isdisjoint(spec.exercises) for s in statements)
+    return (not spec.in_order and any(shown)) or bool(attempted(spec, cells, starter))
+
+
 def graded_code(spec: Assignment, cells: Sequence[Cell]) -> list[str]:
     """The source of each statement that grading runs."""
     program = up_to("", spec, cells) if spec.in_order else slice_notebook(cells, spec.exercises)

@@ -9,10 +9,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
+from typing import IO
 
 from autograder.core.course import Course
 from autograder.core.errors import UserError
-from autograder.core.submission import Download
+from autograder.core.submission import Delivery, Download
 from autograder.intake.bundle import Bundle
 from autograder.intake.delivery import deliver
 from autograder.intake.recognise import Recogniser
@@ -21,9 +22,16 @@ from autograder.platforms.layouts import Layouts
 
 
 def collect(
-    paths: Sequence[Path], course: Course, skip: Sequence[Path] = (), with_roster: bool = False
+    paths: Sequence[Path],
+    course: Course,
+    skip: Sequence[Path] = (),
+    with_roster: bool = False,
+    shelf: IO[bytes] | None = None,
 ) -> list[Download]:
-    """The downloads under the paths, in the order given. Folders in `skip` are not searched."""
+    """The downloads under the paths, in the order given. Folders in `skip` are not searched.
+
+    With a `shelf`, which is a temporary file, the notebooks wait there and not in memory.
+    """
     recogniser = Recogniser(course.config)
     skipped = frozenset(str(path.resolve()) for path in skip)
     downloads: list[Download] = []
@@ -43,7 +51,7 @@ def collect(
                 sorted_out[bundle.download][unicodedata.normalize("NFC", owner)].append(bundle)
             for students in sorted_out.values():
                 found = (deliver(own, recogniser, course.config) for own in students.values())
-                if deliveries := [delivery for delivery in found if delivery]:
+                if deliveries := [_shelved(delivery, shelf) for delivery in found if delivery]:
                     by_platform = any(own[0].upload for own in students.values())
                     named = not root.is_folder and bundles[0].nodes[0] is root
                     downloads.append(Download(deliveries, printable(str(path)), by_platform, named))
@@ -52,3 +60,10 @@ def collect(
                 f"{path} holds no submissions. Expected notebooks, zips, or a folder a student."
             )
     return downloads
+
+
+def _shelved(delivery: Delivery, shelf: IO[bytes] | None) -> Delivery:
+    if shelf:
+        for submission in delivery.submissions.values():
+            submission.shelve(shelf)
+    return delivery

@@ -11,7 +11,7 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -327,6 +327,7 @@ def _cells(data: bytes) -> list[Cell]:
     return [cell(raw) for raw in json.loads(data)["cells"]]
 
 
+@lru_cache(1024)  # Most cells are the same for the whole class.
 def _key(text: str) -> str:
     """Without a heading's points, the data of pictures, and the line that `release` puts first."""
     text = _GUARD.sub("", text)
@@ -346,6 +347,7 @@ def _added(text: str, given: str) -> str | None:
     return "\n".join(line for line in lines if not line or line not in known).strip()
 
 
+@lru_cache(1024)
 def _title(text: str) -> str:
     """The first line's words, so that a renumbered heading is still known."""
     first = text.strip().partition("\n")[0]

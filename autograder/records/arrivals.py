@@ -1,5 +1,6 @@
 """From a run's downloads and roster to stored hand-ins. Seeing one again adds nothing."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -32,18 +33,18 @@ class Arrival:
             for download in self.downloads
         ]
 
-    def assignments(self) -> set[str]:
-        """Those of which it holds notebooks to grade."""
-        return {
+    def notebooks(self) -> Counter[str]:
+        """How many it holds to grade, by assignment."""
+        return Counter(
             assignment
             for download, meant in zip(self.downloads, self._purposes, strict=True)
             for delivery in download.deliveries
             for assignment, submission, _ in self._files(download, meant, delivery)
-            if submission.cells
-        }
+            if submission.cells or submission.shelved
+        )
 
     def store(self) -> set[int]:
-        """Returns the hand-ins that it holds, new or not. Their cells leave memory."""
+        """Returns the hand-ins that it holds, new or not."""
         store, roster = self.facts.store, self.roster
         brought = sorted({assignment for meant in self._purposes for assignment in meant})
         meant = self.named or brought
@@ -161,10 +162,10 @@ class Arrival:
         if delivery.members:  # The download may have corrected who is on a submission.
             same = store.hand_ins.where("file", submission.file)
             known += [h for h in same if h.when == submission.when and h.when.at and h not in known]
-        content = ""
-        if submission.cells:
-            names = earlier_names(team.assignment, submission.cells, {h.content for h in known})
-            content = store.keep(submission.cells, submission.pictured, names)
+        content, (cells, pictured) = "", submission.content()
+        if cells:
+            names = earlier_names(team.assignment, cells, {h.content for h in known})
+            content = store.keep(cells, pictured, names)
         lost = delivery.notes if delivery.unreadable and submission.file else []
         new = HandIn(
             number=0,
@@ -177,7 +178,7 @@ class Arrival:
             notes=(*submission.notes, *lost),
             flags=tuple(submission.flags),
             unread_work=(*submission.unread_work, *lost),
-            declared_id=declared_id(submission.cells),
+            declared_id=declared_id(cells),
             when=submission.when,
             uploader=uploader,
             label=delivery.label,

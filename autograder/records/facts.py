@@ -11,10 +11,11 @@ from dataclasses import replace
 from functools import cache, cached_property, lru_cache
 
 from autograder.core.course import Course
+from autograder.core.results import AssignmentResult, State, StudentResult, WrittenResult
 from autograder.core.submission import Cell, Submission
 from autograder.core.verdict import ExerciseResult, Status, Verdict
 from autograder.core.versions import folded, load_pools
-from autograder.notebooks.ordered import attempted
+from autograder.notebooks.ordered import is_begun
 from autograder.notebooks.reading import read_cells
 from autograder.records import identity, teams, verdicts
 from autograder.records.answers import Handout, Work
@@ -23,7 +24,8 @@ from autograder.records.rows import Extension, HandIn
 from autograder.records.store import Store
 
 Exercises = dict[str, ExerciseResult]
-_AT_ONCE = 500  # Notebooks whose answers are in memory.
+_NOT_HANDED_IN = "No notebook was handed in for this assignment."
+_AT_ONCE = 200  # Notebooks whose answers are in memory.
 
 
 class Facts:
@@ -33,12 +35,35 @@ class Facts:
         self.versioned = cache(lambda assignment: set(load_pools(course, assignment)))
         self._starter = cache(self._read_starter)
         self.choice = cache(self._choice)
+        self.nothing = cache(self._nothing)
         self._stored = lru_cache(256)(lambda *key: verdicts.stored(store, key))
         self._work = lru_cache(_AT_ONCE)(self._read_work)
         self._blank: dict[tuple[str, int], bool] = {}
 
     def _choice(self, student: str, assignment: str) -> Choice:
         return choose(teams.hand_ins_of(self.store, student, assignment))
+
+    def _nothing(self, assignment: str) -> StudentResult:
+        """What anyone has who has not handed it in."""
+        spec, why = self.config.assignments[assignment], _NOT_HANDED_IN
+        return StudentResult(
+            student="",
+            assignments={assignment: AssignmentResult(state=State.NOT_HANDED_IN)},
+            exercises={
+                name: unscored(assignment, exercise.points, why, Status.NOT_ATTEMPTED)
+                for name, exercise in spec.exercises.items()
+            },
+            written={
+                name: WrittenResult(assignment=assignment, max_score=points)
+                for name, points in self.config.by_hand(assignment).items()
+            },
+        )
+
+    @cached_property
+    def begun(self) -> set[str]:
+        """The assignments of which the store knows anything."""
+        store = self.store
+        return {row.assignment for row in (*store.teams, *store.listings, *store.sent)}
 
     def counted(self, assignment: str) -> list[HandIn]:
         """The hand-ins that count for somebody. A team's is here once."""
@@ -92,10 +117,9 @@ class Facts:
 
     def is_blank(self, assignment: str, submission: Submission) -> bool:
         """Whether it is the starter, with no exercise attempted and no question answered."""
-        key, cells = (assignment, id(submission)), submission.cells
-        if key not in self._blank:
-            spec = self.config.assignments[assignment]
-            blank = bool(cells) and not attempted(spec, cells, self._starter(assignment))
+        if (key := (assignment, id(submission))) not in self._blank:
+            spec, (cells, _) = self.config.assignments[assignment], submission.content()
+            blank = bool(cells) and not is_begun(spec, cells, self._starter(assignment))
             if blank and spec.written:
                 answers = self.handout(assignment).read(cells, {}, "").answers
                 blank = not any(map(answers.get, spec.written))
@@ -158,7 +182,6 @@ def _rescaled(result: ExerciseResult, points: float) -> ExerciseResult:
     )
 
 
-@cache  # Early in the term, every student has these for most assignments.
 def unscored(assignment: str, points: float, why: str, status: Status) -> ExerciseResult:
     return ExerciseResult(
         assignment=assignment, score=0, max_score=points, status=status, feedback=why

@@ -29,7 +29,10 @@ _NEVER = datetime.max.replace(tzinfo=UTC)
 
 def standing(facts: Facts, student: str) -> StudentResult:
     known, late = facts.store.students[student], dict(_lateness(facts, student))
-    parts = {a: _assignment(facts, student, a, late.get(a)) for a in facts.config.assignments}
+    parts = {
+        a: _assignment(facts, student, a, late.get(a)) if a in facts.begun else facts.nothing(a)
+        for a in facts.config.assignments
+    }
     outcomes = {a: part.assignments[a] for a, part in parts.items()}
     held = [(hold, a) for a, outcome in outcomes.items() for hold in outcome.holds]
     flags = [f"{a}: {hold}" for hold, a in held if hold.kind is not Kind.UNMARKED]
@@ -99,7 +102,10 @@ def _assignment(
     )
     rows = Marks(facts).of_hand_in(choice.counts, student=student) if choice.counts else []
     result = _graded(facts, student, choice, rows, late) if late else None
-    result = result or _not_handed_in(facts, student, assignment)
+    nothing = facts.nothing(assignment)
+    result = result or nothing.model_copy(
+        update={"student": student, "assignments": dict(nothing.assignments)}
+    )
     case = holds.Case(facts, student, assignment, choice, rows, late, result)
     found = list(holds.of(case))
     if lowered := sending.lowered(facts, result, assignment, rows):
@@ -127,25 +133,6 @@ def _assignment(
         }
     )
     return result
-
-
-def _not_handed_in(facts: Facts, student: str, assignment: str) -> StudentResult:
-    spec, why = (
-        facts.config.assignments[assignment],
-        "No notebook was handed in for this assignment.",
-    )
-    return StudentResult(
-        student=student,
-        assignments={assignment: AssignmentResult(state=State.NOT_HANDED_IN)},
-        exercises={
-            name: unscored(assignment, exercise.points, why, Status.NOT_ATTEMPTED)
-            for name, exercise in spec.exercises.items()
-        },
-        written={
-            name: WrittenResult(assignment=assignment, max_score=points)
-            for name, points in facts.config.by_hand(assignment).items()
-        },
-    )
 
 
 def _graded(

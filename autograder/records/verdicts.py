@@ -31,6 +31,7 @@ class RunOptions:
     execute: Executor | None = None  # On a cluster, in place of this machine.
     jobs: int | None = None
     secrets: tuple[str, ...] = ()  # Paths that the sandbox must be shown to hide.
+    brief: bool = False  # Keep in memory only what a summary needs, once a student's files are out.
     progress: Callable[[int, int], None] = lambda _done, _total: None
 
     def check_sandbox(self) -> None:
@@ -81,9 +82,13 @@ class Grading:
     def close(self) -> None:
         self._local.close()
 
-    def check_solutions(self) -> None:
-        """Stop if a solution fails its own suite, since every student's right answer would too."""
+    def check_solutions(self, expected: int) -> None:
+        """Stop if a solution fails its own suite, since every student's right answer would too.
+
+        Graders for the `expected` notebooks start meanwhile.
+        """
         unchecked = [(a, SOLUTION) for a in self._assignments if not self._valid((a, SOLUTION))]
+        self._local.expect(expected)
         found = list(self._run(unchecked))
         for (assignment, _), _, checked in found:
             for name, result in checked.verdict.exercises.items():
@@ -98,9 +103,9 @@ class Grading:
     def grade(
         self,
         notebooks: Collection[NotebookKey],
-        meanwhile: Callable[[NotebookKey, Sequence[Cell]], None],
+        meanwhile: Callable[[NotebookKey, Sequence[str]], None],
     ) -> None:
-        """`meanwhile` is called with each notebook that has just been graded, while others run."""
+        """`meanwhile` is given each notebook that has just been graded, and its code."""
         # Slow assignments go first, so that the quick ones fill the gaps at the end.
         ordered = sorted(notebooks, key=lambda n: (-self._assignments.index(n[0]), n[1]))
         runnable = [n for n in ordered if self._store.has("notebooks", n[1])]
@@ -117,14 +122,15 @@ class Grading:
             self._options.progress(0, len(pending))
         unsaved, saved_at = [], time.monotonic()
         try:
-            for notebook, cells, found in self._run(pending):
+            for notebook, code, found in self._run(pending):
                 unsaved.append((notebook, found))
                 if time.monotonic() - saved_at > _SAVE_SECONDS:
                     self._save(unsaved)
                     unsaved, saved_at = [], time.monotonic()
                 self.ran += 1
                 self.faults += found.is_fault
-                meanwhile(notebook, cells)
+                if code:
+                    meanwhile(notebook, code)
                 self._options.progress(self.ran, len(pending))
         finally:
             self._save(unsaved)
@@ -147,29 +153,31 @@ class Grading:
 
     def _run(
         self, notebooks: Sequence[NotebookKey]
-    ) -> Iterator[tuple[NotebookKey, Sequence[Cell], StoredVerdict]]:
+    ) -> Iterator[tuple[NotebookKey, Sequence[str], StoredVerdict]]:
         if not notebooks:
             return
         options = self._options
         options.check_sandbox()
         sandbox = options.sandbox or Sandbox.LANDLOCK
         plan = Plan(self._files, tuple(self._assignments), sandbox, options.secrets)
-        jobs = (Job(n[0], self._cells(n), mend=n[1] != SOLUTION) for n in notebooks)
-        with closing((options.execute or self._local.run)(plan, jobs)) as running:
+        imports: dict[int, list[str]] = {}  # Of the jobs that are under way.
+
+        def jobs() -> Iterator[Job]:
+            for index, notebook in enumerate(notebooks):
+                imports[index] = snapshot.imports(cells := self._cells(notebook))
+                yield Job(notebook[0], cells, mend=notebook[1] != SOLUTION)
+
+        with closing((options.execute or self._local.run)(plan, jobs())) as running:
             for index, verdict in running:
-                notebook = notebooks[index]
-                names = snapshot.imports(cells := self._cells(notebook))
-                yield (
-                    notebook,
-                    cells,
-                    StoredVerdict(
-                        verdict=verdict,
-                        course=self._digests[notebook[0]],
-                        sandbox=sandbox,
-                        imports=names,
-                        installed=snapshot.imports_digest(names),
-                    ),
+                notebook, names = notebooks[index], imports.pop(index)
+                found = StoredVerdict(
+                    verdict=verdict.model_copy(update={"code": []}),
+                    course=self._digests[notebook[0]],
+                    sandbox=sandbox,
+                    imports=names,
+                    installed=snapshot.imports_digest(names),
                 )
+                yield notebook, verdict.code, found
 
     def _save(self, found: Sequence[tuple[NotebookKey, StoredVerdict]]) -> None:
         self._store.write_all("verdicts", {"/".join(n): v.model_dump_json() for n, v in found})

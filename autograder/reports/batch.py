@@ -1,6 +1,8 @@
 """One run: downloads go into the records, and every file in --out is derived from those."""
 
-from collections.abc import Collection, Sequence
+import tempfile
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -19,6 +21,7 @@ from autograder.records.standing import standing
 from autograder.records.term import Term
 from autograder.records.verdicts import Grading, RunOptions
 from autograder.reports import feedback, gradesheet, overview, same_words, similarity
+from autograder.reports.brief import briefly
 from autograder.reports.similarity import earlier
 from autograder.runners.jobs import secrets_of
 
@@ -63,8 +66,9 @@ def grade(
     if paths:
         options.check_sandbox()
     options = replace(options, secrets=secrets_of(*paths))
-    downloads = collect(paths, course, skip=[out], with_roster=bool(listed))
-    return take(course, out, downloads, assignments, listed, options, dry_run)
+    with tempfile.TemporaryFile() as shelf:
+        downloads = collect(paths, course, [out], bool(listed), shelf)
+        return take(course, out, downloads, assignments, listed, options, dry_run)
 
 
 def take(
@@ -95,22 +99,22 @@ def publish(
     lines = extensions.read(course)
     hidden = course.root, course.root / "solutions", course.root / "tests", opened.out
     options = replace(options, secrets=options.secrets + secrets_of(*hidden))
-    wanted = {hand_in.assignment for hand_in in _to_grade(opened.facts())}
-    wanted |= arrival.assignments() if arrival else set()
-    with (
-        closing(Grading(course, store, wanted, options)) as grading,
-        similarity.opened(course, opened.out / term.CACHE) as comparer,
-    ):
-        grading.check_solutions()
-        with opened.changing():
-            found = arrival.store() if arrival else ()
-            extensions.take(store, lines)
-        origin.prepare(course, opened.out)
-        hand_ins = _to_grade(opened.facts())
-        grading.grade({(h.assignment, h.content) for h in hand_ins}, comparer.add)
+    arriving = arrival.notebooks() if arrival else Counter()
+    wanted = {*arriving, *(hand_in.assignment for hand_in in _to_grade(opened.facts()))}
+    with similarity.opened(course, opened.out / term.CACHE) as comparer:
+        with closing(Grading(course, store, wanted, options)) as grading:
+            grading.check_solutions(arriving.total())
+            with opened.changing():
+                found = arrival.store() if arrival else ()
+                extensions.take(store, lines)
+            origin.prepare(course, opened.out)
+            hand_ins = _to_grade(opened.facts())
+            grading.grade({(h.assignment, h.content) for h in hand_ins}, comparer.add_code)
         facts = opened.facts()
         facts.keep_work(hand_ins)
-        results = [standing(facts, known) for known in sorted(s.student for s in store.students)]
+        everyone = (standing(facts, known) for known in sorted(s.student for s in store.students))
+        each = everyone if dry_run else _written(opened, facts, everyone)
+        results = list(map(briefly, each) if options.brief else each)
         pairs = {} if dry_run else comparer.of_class(facts, results, earlier.kept(opened.out))
     with store.transaction():
         changes = [change for result in results for change in history.record(store, result)]
@@ -120,7 +124,6 @@ def publish(
     _note_found(done, facts, found)
     if not dry_run:
         opened.back_up()
-        _write_students(opened, results)
         opened.write("grades.csv", gradesheet.render(course, results))
         alike = same_words.of_class(opened, facts, results)
         opened.write("report.html", overview.render(course, results, pairs, alike))
@@ -137,15 +140,17 @@ def _to_grade(facts: Facts) -> list[HandIn]:
     return [hand_in for hand_in in found.values() if hand_in.content]
 
 
-def _write_students(opened: Term, results: Sequence[StudentResult]) -> None:
-    begun = [a for a in opened.course.select() if any(r.handed_in(a) for r in results)]
-    for result in results:
+def _written(opened: Term, facts: Facts, each: Iterator[StudentResult]) -> Iterator[StudentResult]:
+    """Write each student's files as their result passes."""
+    begun = [a for a in opened.course.select() if facts.counted(a)]
+    for result in each:
         opened.write(f"results/{result.student}.json", result.published())
         opened.write(
             f"feedback/{result.student}.html", feedback.render(opened.course, result, begun)
         )
+        yield result
     # Ids go when a student leaves the roster, joins another's row or proves to be a group.
-    students = {result.student for result in results}
+    students = {known.student for known in facts.store.students}
     for path in opened.out.glob("results/*.json"):
         if path.stem not in students:
             (opened.out / "feedback" / f"{path.stem}.html").unlink(missing_ok=True)

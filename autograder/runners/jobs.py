@@ -61,7 +61,10 @@ class _GraderProcess:
             env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONHASHSEED": "0"},
             start_new_session=True,  # Ctrl-C is for the parent, which then closes the pipe.
         )
-        self._send((plan.files, plan.assignments, plan.sandbox, plan.secrets))
+        # The pipe holds little, so this waits until the process has done its imports.
+        message = plan.files, plan.assignments, plan.sandbox, plan.secrets
+        self._sending_plan = threading.Thread(target=self._send, args=(message,), daemon=True)
+        self._sending_plan.start()
 
     def pin(self, core: int) -> None:
         with contextlib.suppress(OSError, psutil.Error):
@@ -77,6 +80,7 @@ class _GraderProcess:
 
     def ask(self, job: tuple[object, ...]) -> tuple[str, str]:
         assert self._process.stdout
+        self._sending_plan.join()
         self._send(job)
         if reply := receive(self._process.stdout):
             return reply
@@ -86,6 +90,7 @@ class _GraderProcess:
 
     def close(self) -> None:
         assert self._process.stdin
+        self._sending_plan.join()
         with contextlib.suppress(BrokenPipeError):
             self._process.stdin.close()
         self._process.wait()
@@ -94,12 +99,24 @@ class _GraderProcess:
 class ProcessPool:
     """As many grader processes as there are threads asking at once."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, at_first: int = 0) -> None:
         self._plan = plan
         self._all: list[_GraderProcess] = []
         self._idle: list[_GraderProcess] = []
         self._lock = threading.Lock()
         self._closed = False
+        for _ in range(at_first):
+            self._start()
+
+    def _start(self) -> None:
+        self._all.append(_GraderProcess(self._plan))
+        self._idle.append(self._all[-1])
+        # A grader and its worker take turns, which is much quicker on one core than across two.
+        # They are pinned only once every core has a grader, or several runs would crowd onto the
+        # same ones.
+        if len(self._all) == len(cores := _cores()):
+            for started, core in zip(self._all, cores, strict=True):
+                started.pin(core)
 
     def close(self) -> None:
         with self._lock:
@@ -120,14 +137,7 @@ class ProcessPool:
                 if self._closed:
                     raise UserError("Grading was stopped.")
                 if not self._idle:
-                    self._all.append(_GraderProcess(self._plan))
-                    self._idle.append(self._all[-1])
-                    # A grader and its worker take turns, which is much quicker on one core than
-                    # across two. They are pinned only once every core has a grader, or several
-                    # runs would crowd onto the same ones.
-                    if len(self._all) == len(cores := _cores()):
-                        for started, core in zip(self._all, cores, strict=True):
-                            started.pin(core)
+                    self._start()
                 process = self._idle.pop()
             kind, text = process.ask(job)
             if kind != "died":
@@ -173,6 +183,11 @@ class LocalRunner:
         self._slots = slots or default_slots()
         self._pool: ProcessPool | None = None
         self._threads = ThreadPoolExecutor(self._slots)
+        self._expected = 0
+
+    def expect(self, jobs: int) -> None:
+        """So that the first run starts the processes that later ones will need."""
+        self._expected = jobs
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
@@ -183,7 +198,7 @@ class LocalRunner:
         self, plan: Plan, jobs: Iterable[Any], ask: Callable[..., Any] = ProcessPool.grade
     ) -> Generator[tuple[int, Any], None, None]:
         """Each job's position and result, as it finishes. Only the next few are in memory."""
-        self._pool = self._pool or ProcessPool(plan)
+        self._pool = self._pool or ProcessPool(plan, min(self._slots, self._expected))
         waiting = enumerate(jobs)
         running: dict[Future[Any], int] = {}
         while True:

@@ -22,7 +22,9 @@ from pydantic import BaseModel
 from autograder.core.course import Course
 from autograder.core.errors import UserError
 from autograder.core.submission import Cell
+from autograder.core.verdict import Verdict
 from autograder.grading.grader import CourseGrader
+from autograder.notebooks.ordered import graded_code
 from autograder.testing.suite import Suites, with_suites
 from autograder.worker.messages import framed, receive
 from autograder.worker.sandbox import Sandbox
@@ -55,7 +57,14 @@ def _serve(
         replies.flush()
 
 
-def main(do: Task = CourseGrader.grade) -> None:
+def _grade(grader: CourseGrader, assignment: str, cells: list[Cell], *options: Any) -> Verdict:
+    """The cells have just been parsed here, so listing their statements costs little."""
+    verdict = grader.grade(assignment, cells, *options)
+    code = graded_code(grader.course.config.assignments[assignment], cells)
+    return verdict.model_copy(update={"code": code})
+
+
+def main(do: Task = _grade) -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # A print in a suite must not land among the replies.
     if not (plan := receive(sys.stdin.buffer)):

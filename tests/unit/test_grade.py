@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing, suppress
+from dataclasses import replace
 
 import psutil
 import pytest
@@ -255,3 +256,16 @@ def test_an_interrupted_run_is_finished_by_the_same_command(
     batch.grade(impatient_course, [work], tmp_path / "undisturbed")
     assert reports(out) == reports(tmp_path / "undisturbed")
     assert list(out.rglob(".draft*")) == []
+
+
+def test_brief_results_give_the_same_files_as_whole_ones(course, own_course, work, tmp_path):
+    unnamed = "def sigmoid(x):\n    return np.tanh(x) * 0.123"
+    for student in ("odd", "other"):
+        hand_in(work, student, answering(course, sigmoid=f"{unnamed}  # {student}"))
+    out = tmp_path / "out"
+    batch.grade(own_course, [work], out, options=ONE_JOB)
+    whole = reports(out) | contents(out, "report.html")
+    assert b"Shared wrong outputs" in (out / "report.html").read_bytes()
+    done = batch.grade(own_course, [], out, options=replace(ONE_JOB, brief=True))
+    assert reports(out) | contents(out, "report.html") == whole and not done.changes
+    assert not any(e.listing for result in done.results for e in result.exercises.values())

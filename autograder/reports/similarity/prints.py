@@ -28,10 +28,14 @@ Tokens = tuple[str, ...]
 
 
 def answers(spec: Assignment, cells: Sequence[Cell]) -> list[str]:
+    return grouped(graded_code(spec, cells))
+
+
+def grouped(code: Iterable[str]) -> list[str]:
     """The code that grading runs: each definition, and each run of other statements."""
     room = _MOST_CHARACTERS
     sources = []
-    for source in graded_code(spec, cells):
+    for source in code:
         if len(source) <= room:
             room -= len(source)
             sources.append(source)

@@ -20,7 +20,7 @@ from autograder.records.facts import Facts
 from autograder.records.verdicts import NotebookKey
 from autograder.reports.similarity.earlier import Answers, cells_of
 from autograder.reports.similarity.pairs import Comparison, Pair, side_by_side
-from autograder.reports.similarity.prints import answers, fingerprints
+from autograder.reports.similarity.prints import answers, fingerprints, grouped
 
 _FILE = "similarity-3.db"  # A change to the tokens or the thresholds needs a new number.
 SHOWN = 20  # The pairs of an assignment that come with their code.
@@ -52,6 +52,11 @@ class Comparer:
         """Store a notebook's fingerprints, unless they are there."""
         if notebook not in self._known:
             self._keep(notebook, answers(self._course.config.assignments[notebook[0]], cells))
+
+    def add_code(self, notebook: NotebookKey, code: Sequence[str]) -> None:
+        """The same, from the statements that grading ran."""
+        if notebook not in self._known:
+            self._keep(notebook, grouped(code))
 
     def _keep(self, notebook: NotebookKey, sources: Sequence[str]) -> None:
         prints = array("I", fingerprints(sources)).tobytes()
