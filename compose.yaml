@@ -14,6 +14,7 @@ services:
       - /tmp # Students' code writes here, and Landlock may deny what is on the shared folder.
     environment:
       PORT: ${MARK_PORT:-8888}
+      AUTOGRADER_TOKEN: # For pull and push. It comes from your shell, if it is set there.
     ports:
       - 127.0.0.1:${MARK_PORT:-8888}:${MARK_PORT:-8888}
     security_opt:
