@@ -27,7 +27,7 @@ def code_exercises(course: Course, assignment: str) -> list[str]:
 
 def build(course: Course, assignment: str, visibility: str, at_once: Sequence[str] = ()) -> bytes:
     settings = {"assignment": assignment, "visibility": visibility, "at_once": at_once}
-    package = Path(__file__).parents[2]
+    package = Path(__file__).parents[1]
     files = {f"course/{name}": data for name, data in snapshot.take(course, [assignment]).items()}
     files |= {
         path.relative_to(package.parent).as_posix(): path.read_bytes()

@@ -67,6 +67,8 @@ def test_the_command_writes_the_zip_for_one_assignment(course, tmp_path):
         for script in ("setup.sh", "run_autograder"):
             assert zipped.getinfo(script).external_attr >> 16 & 0o111 == 0o111
             assert zipped.read(script).startswith(b"#!/usr/bin/env bash\n")
+        folders = {name.partition("/")[0] for name in zipped.namelist() if "/" in name}
+        assert folders == {"autograder", "course"}
         solutions = [name for name in zipped.namelist() if "/solutions/" in name]
         assert solutions == ["course/solutions/01_cells/cells.ipynb"]
         assert all("==" in line for line in zipped.read("requirements.txt").decode().splitlines())
@@ -136,6 +138,12 @@ def test_our_fault_is_not_a_plain_zero(course, root, broken):
     hand_in(root, "submission", solution(course))
     (root / broken).unlink()
     assert_not_graded(submit(root)[0], "not your fault")
+
+
+def test_an_exercise_renamed_after_release_is_not_a_plain_zero(course, root):
+    file = hand_in(root, "submission", solution(course))
+    file.write_bytes(file.read_bytes().replace(b"gru_param_count", b"gru_size"))
+    assert_not_graded(gradescope.grade(root, "01_cells", "visible"), "renamed")
 
 
 def test_marks_lost_in_a_full_container_are_not_a_grade(course, root, monkeypatch):
