@@ -35,8 +35,13 @@ def _lock(path: Path) -> BaseFileLock:
     return SoftFileLease(path.with_name(f".{path.name}.turn"), lease_duration=LEASE_SECONDS)
 
 
+@cache  # One lock for each file, so that a thread which has the turn may ask for it again.
 def turn_at(database: Path) -> AbstractContextManager[object]:
-    """Around a transaction. It does nothing where SQLite's own lock works."""
+    """Around every use of a database. It does nothing where SQLite's own lock works.
+
+    Reads need it too: without locks, SQLite takes a writer's journal for one that a crash left,
+    and undoes the write.
+    """
     return nullcontext() if _locks_exclude(database.parent) else _lock(database)
 
 

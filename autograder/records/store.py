@@ -137,15 +137,19 @@ class Store:
         lost = "is missing or empty"
         if create or self.path.is_file():
             with database.connected(self.path) as self.db:
-                (found,) = self.db.execute("PRAGMA user_version").fetchone()
-                if found > FORMAT:
-                    raise UserError(f"{self.path} was written by a later release. Install that.")
-                if create and not found:
-                    self._create()
+                copies = database.backups_of(self.path)
+                with locking.turn_at(self.path):
+                    (found,) = self.db.execute("PRAGMA user_version").fetchone()
+                    if found > FORMAT:
+                        raise UserError(
+                            f"{self.path} was written by a later release. Install that."
+                        )
+                    if create and not found:
+                        self._create()
+                    revision = self._state()[0]
                 if create or found:
-                    copies = database.backups_of(self.path)
                     lost = "is older than its backup"
-                    if not copies or database.revision_of(copies[-1]) <= self._state()[0]:
+                    if not copies or database.revision_of(copies[-1]) <= revision:
                         yield self
                         return
         raise UserError(
@@ -245,7 +249,8 @@ class Store:
                     self.change(f"DELETE FROM {table} WHERE key = ?", key)
 
     def has(self, table: str, key: str) -> bool:
-        return bool(self.db.execute(f"SELECT 1 FROM {table} WHERE key = ?", [key]).fetchone())
+        with locking.turn_at(self.path):
+            return bool(self.db.execute(f"SELECT 1 FROM {table} WHERE key = ?", [key]).fetchone())
 
     def write(self, table: str, key: str, text: str) -> None:
         data = zlib.compress(text.encode(), 1)
@@ -254,13 +259,14 @@ class Store:
     def write_all(self, table: str, texts: Mapping[str, str]) -> None:
         """In a transaction of their own, which leaves the rows in memory as they are."""
         if texts:
-            with self.db:
+            with locking.turn_at(self.path), self.db:
                 self.db.execute("BEGIN IMMEDIATE")
                 for key, text in texts.items():
                     self.write(table, key, text)
 
     def read(self, table: str, key: str) -> str | None:
-        row = self.db.execute(f"SELECT zlib FROM {table} WHERE key = ?", [key]).fetchone()
+        with locking.turn_at(self.path):
+            row = self.db.execute(f"SELECT zlib FROM {table} WHERE key = ?", [key]).fetchone()
         try:
             return zlib.decompress(row[0]).decode() if row else None
         except zlib.error:

@@ -14,7 +14,7 @@ from pathlib import Path
 from autograder.core.course import Course
 from autograder.core.errors import UserError
 from autograder.core.submission import Cell
-from autograder.records import database, store
+from autograder.records import database, locking, store
 from autograder.records.upgrade import format1, format2, gradebook
 
 
@@ -56,7 +56,7 @@ def _version(path: Path) -> int:
     if not path.is_file():
         return 0
     db: sqlite3.Connection
-    with database.connected(path) as db:
+    with locking.turn_at(path), database.connected(path) as db:
         return db.execute("PRAGMA user_version").fetchone()[0]
 
 
