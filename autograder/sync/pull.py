@@ -100,7 +100,12 @@ def _download(site: Site, entry: Entry, recogniser: Recogniser, course: Course) 
                 nodes.append(replace(open_path(path), name=name, label=label))
             except Refused as error:
                 nodes.append(
-                    Node(name, label, problem=f"was not downloaded: {error}", refused=True)
+                    Node(
+                        name,
+                        label,
+                        problem=f"was not downloaded ({error}): pull again",
+                        refused=True,
+                    )
                 )
         if entry.text and not entry.files:
             nodes.append(Node("text", "The hand-in", problem="is text or a link, not a file"))

@@ -113,7 +113,11 @@ class Moodle(Server):
             return {"exception": "x", "errorcode": "invalidtoken", "message": "Invalid token"}
         if found := re.fullmatch(r"/webservice/pluginfile.php/(\d+)/(.+)", path):
             seat = self.seats[int(found[1])]
-            return seat.feedback.get(found[2], seat.work)
+            return (
+                200,
+                {"Content-Disposition": "attachment"},
+                seat.feedback.get(found[2], seat.work),
+            )
         if path == "/webservice/upload.php":
             item = int(form["itemid"]) or len(self.drafts) + 1
             self.drafts.setdefault(item, {}).update([form["file"]])

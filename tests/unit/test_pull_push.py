@@ -212,6 +212,13 @@ def test_a_file_that_does_not_come_holds_only_its_owner(run, site):
     assert site.seats[1].grade == 40
 
 
+@on_moodle
+def test_a_token_that_expires_during_the_downloads_is_named(run, site, tmp_path):
+    site.before = lambda path, _: "pluginfile" in path and {"errorcode": "accessexception"}
+    assert "may have expired" in run("pull", site.url, code=1)
+    assert not (tmp_path / "out").exists()
+
+
 def test_the_token_follows_no_redirect_to_another_host(run, site):
     with closing(FileStore()) as store:
         store.settings["/file"] = RIGHT

@@ -123,6 +123,8 @@ class MoodleSite:
             response = self._session.get(
                 urljoin(file.url, response.headers["Location"]), stream=True
             )
+        elif "Content-Disposition" not in response.headers and response.status_code == 200:
+            self._answer(response)  # It says why there is no file with the status of a success.
         web.save(response, path, file.size)
 
     def check_gradable(self) -> list[str]:
@@ -259,7 +261,8 @@ class MoodleSite:
         )
         if code in ("invalidtoken", "accessexception"):
             raise UserError(
-                f"Moodle did not accept the token, which may have expired: {said} {_HOW_TO_GET}"
+                f"Moodle did not accept the token ({said}). It may have expired, or mobile "
+                f"services may be off. {_HOW_TO_GET}"
             )
         raise web.Refused(f"Moodle said: {said} {_ADVICE.get(code, '')}".strip())
 
