@@ -98,15 +98,10 @@ class Desk:
         self.book.flag(row, reason[:500] or None, self.marker)
 
     def pictured(self, row_id: str) -> str:
-        """An answer with its pasted pictures, which are too large to send with a whole queue."""
+        """An answer with its pictures and saved output, which are too large to send in a queue."""
         row, store = self._row(row_id), self.facts.store
         cells, pictured = store.cells(row.work.content), store.pictured(row.work.content)
-        text = row.work.shown(row.name)
-        for index in map(int, row.work.pictures_of(row.name)):
-            plain = cells[index].source.strip()
-            whole = pictured[index]
-            text = text.replace(plain, whole, 1) if plain in text else f"{text}\n\n{whole}"
-        return typeset.html(text)
+        return typeset.html(row.work.illustrated(row.name, cells, pictured))
 
     def who(self, student: str) -> str:
         name = self.facts.store.students[student].name
