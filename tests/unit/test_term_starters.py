@@ -50,7 +50,7 @@ def test_refresh_rewrites_only_what_is_stale(tmp_path):
         (0, "### BEGIN SOLUTION\nx\n### END SOLUTION", "grading.yml does not list"),
         (1, None, "Add a code cell that defines double"),
         (2, None, 'holds just check."double".'),
-        (4, None, "Add a markdown cell that holds the model answer"),
+        (4, None, "cell that holds the model answer"),
     ],
 )
 def test_a_faulty_solution_is_refused_with_its_fix(tmp_path, index, source, message):
