@@ -106,6 +106,8 @@ class _Editor:
             fair = not isinstance(node.value, ast.Tuple | ast.Name | ast.Constant)
         elif isinstance(node, ast.Tuple | ast.List):
             fair = fair and len(node.elts) < 3
+        elif isinstance(node, ast.Call):
+            fair = len(node.args) < 5
         elif not isinstance(node, ast.Name | ast.Constant):
             fair = True
         # Without its call, `found.append(x)` would be a line that plainly does nothing.

@@ -71,12 +71,21 @@ def write(course: Course, out: Path, assignment: str, options: RunOptions) -> li
         }
         files[f"{assignment}-all.html"] = render("pages.html", pages)
         files[f"{assignment}-key.html"] = render("key.html", pages)
+        _keep_old_key(opened, assignment, files[f"{assignment}-key.html"])
         for path in (out / FOLDER / assignment).glob("*.html"):
             if f"{assignment}/{path.name}" not in files:
                 path.unlink()
         for name, text in files.items():
             write_whole(out / FOLDER / name, text, opened.staging)
     return pages
+
+
+def _keep_old_key(opened: term.Term, assignment: str, new: str) -> None:
+    """Its pages may have been answered, and not yet marked."""
+    key = opened.out / FOLDER / f"{assignment}-key.html"
+    if key.is_file() and (old := key.read_bytes()) != new.encode():
+        name = f"{assignment}-{snapshot.digest([old])[:6]}.html"
+        write_whole(key.parent / "old-keys" / name, old, opened.staging)
 
 
 def _blank_pages(opened: term.Term, assignment: str) -> Iterator[Page]:

@@ -278,6 +278,8 @@ def _values(run: _Run) -> Options:
         worth = Worth(min(spot.depth, Worth.GOOD))
         if set(entries) <= _GUESSES:
             worth = min(worth, Worth.FAIR if entries[1:] else Worth.EASY)
+        if all(isinstance(entry, bool) for entry in entries):
+            worth = Worth.EASY
         has_fractions = any(isinstance(entry, float) for entry in entries)
         question = Question(
             kind="value",

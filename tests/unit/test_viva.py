@@ -54,12 +54,15 @@ def test_the_key_is_apart_and_shares_each_pages_code(graded):
     assert original not in text(folder / "01_cells/asha.html")
 
 
-def test_a_second_run_gives_the_same_files_and_drops_stale_ones(graded):
+def test_a_second_run_gives_the_same_files_and_keeps_a_key_that_differs(graded):
     folder, common, _ = graded
     before = {path: path.read_bytes() for path in folder.rglob("*.html")}
     shutil.copy(folder / "01_cells/asha.html", folder / "01_cells/left.html")
-    (folder / "01_cells-key.html").unlink()
+    (folder / "01_cells-key.html").write_text("An older key.", "utf-8")
     invoke("viva", *common)
+    (old,) = (folder / "old-keys").iterdir()
+    assert old.read_text("utf-8") == "An older key."
+    old.unlink()
     assert {path: path.read_bytes() for path in folder.rglob("*.html")} == before
 
 
