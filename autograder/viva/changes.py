@@ -79,11 +79,12 @@ def _example(answer: WorkingAnswer, case: int, got: Outcome) -> str:
         return ""
     values = [literal(value) for value in arguments[0]]
     values += [f"{name}={literal(value)}" for name, value in arguments[1].items()]
-    text = (
-        f" For example, `{function}({', '.join(values)})` gives `{literal(got.value)}`, "
-        f"and should give `{literal(answer.right[case].value)}`."
+    wrong, right = literal(got.value), literal(answer.right[case].value)
+    call = f"{function}({', '.join(values)})"
+    text = f" For example, `{call}` gives `{wrong}`, and should give `{right}`."
+    return (
+        text if len(text) <= _LONGEST_EXAMPLE and wrong != right and "Opaque(" not in text else ""
     )
-    return text if len(text) <= _LONGEST_EXAMPLE and "Opaque(" not in text else ""
 
 
 def _article(word: str) -> str:

@@ -122,8 +122,8 @@ class _Editor:
                     text = re.sub(r"(?<![\w)\]])\((\w+)\)", r"\1", text)
                 yield Edit(node.lineno, text, rule if fair else "")
         for child in ast.iter_child_nodes(node):
-            # Nobody writes `0 - z`, so it would be found without thought.
-            is_term = isinstance(node, ast.BinOp) and isinstance(child, ast.Constant)
+            # Nobody writes `0 - z` or a size of 0, so it would be found without thought.
+            is_term = isinstance(node, ast.BinOp | ast.Tuple) and isinstance(child, ast.Constant)
             yield from self.within(child, fair and not is_term)
 
     def _replacements(self, node: ast.expr | ast.stmt) -> Iterator[tuple[int, int, str, str]]:
@@ -184,8 +184,9 @@ class _Editor:
             case ast.Call(_, parts) | ast.Tuple(parts) | ast.List(parts):
                 for position, left in enumerate(parts):
                     for right in parts[position + 1 : position + 4]:
-                        is_pair = len(parts) == 2 and not isinstance(node, ast.Call)
-                        yield swap(left, right, "order" * is_pair)
+                        # The order of stacked arrays is the handout's choice, not the student's.
+                        is_set = isinstance(getattr(node, "ctx", None), ast.Store)
+                        yield swap(left, right, "order" * (is_set and len(parts) == 2))
         if isinstance(node, ast.Assign | ast.AugAssign | ast.Return | ast.Expr) and node.value:
             yield put(node, "pass")
             for value in getattr(node.value, "elts", [node.value]):

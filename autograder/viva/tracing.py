@@ -25,6 +25,8 @@ _MOST_STEPS = 70  # Values of expressions, up to the marked line.
 _MOST_ENTRIES = 4  # In the answer, and in each array of the input.
 _LARGEST, _LARGEST_SIZE = 100, 20
 _FRACTION = 8  # Every number on the way is a whole number of eighths, or of tenths.
+_RECORDED = (ast.BinOp, ast.Call, ast.Compare, ast.Tuple, ast.List)
+_SHAPED_BY_VALUES = re.compile(r"unique|nonzero|argwhere|bincount")
 _GUESSES = {0, 0.5, 1, -1}
 _UNKNOWABLE = re.compile(r"random|empty|linalg|fft|\bset\(|\bhash\(|\bid\(")
 
@@ -88,9 +90,11 @@ class _Tracer(ast.NodeTransformer):
             return [self.generic_visit(node), *after]
         if isinstance(node, ast.Subscript):  # A slice is no value of its own.
             node.value = self.visit(node.value)
+            if any(isinstance(part, ast.Compare) for part in ast.walk(node.slice)):
+                node.slice = self.visit(node.slice)
             return node
         is_read = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
-        if not (is_read and isinstance(node, ast.BinOp | ast.Call | ast.Tuple | ast.List)):
+        if not (is_read and isinstance(node, _RECORDED)):
             return self.generic_visit(node)
         text = self._listing.text_of(node) if node.lineno == node.end_lineno else ""
         self.generic_visit(node)
@@ -176,12 +180,16 @@ def _given(run: _Run, describe: Callable[[str, Any], str], longest: int) -> list
 
 
 def shape(answer: WorkingAnswer, chance: Random, taken: Collection[int] = ()) -> Question | None:
+    if _SHAPED_BY_VALUES.search(answer.listing.source):
+        return None
     return _best(map(_shapes, _runs(answer, chance, tiny=False)), chance, taken)
 
 
 def _shapes(run: _Run) -> Options:
     if not (given := _given(run, with_shapes, _LONGEST_SHAPES)):
         return
+    if any(isinstance(v, np.ndarray) and v.dtype == bool for _, v in run.records):
+        return  # A mask picks entries by their values, which the question does not give.
     stated = {np.shape(leaf) for _, leaf in leaves(run.arguments) if isinstance(leaf, np.ndarray)}
     for number, spot in enumerate(run.spots):
         found = [_at(records, number) for records in (run.records, *run.others)]
@@ -198,7 +206,8 @@ def _shapes(run: _Run) -> Options:
         written = (v for _, v in run.records if type(v) in (tuple, list))
         is_written_out = any(same(v, size) or (len(v),) == size for v in written)
         is_written_out |= {*map(str, size)} <= {*re.findall(r"\w+", spot.part)}
-        worth = Worth.FAIR if spot.depth > 1 and not is_written_out else Worth.EASY
+        is_a_choice = spot.depth > 1 and len(stated) > 1
+        worth = Worth.FAIR if is_a_choice and not is_written_out else Worth.EASY
         if size not in stated and not is_written_out:
             worth = Worth.GOOD
         subject = f"`{spot.name}` after line {spot.line}"
@@ -277,7 +286,7 @@ def _values(run: _Run) -> Options:
             ask += f" has run for the {'last' if times[number] == count else 'second'} time"
         worth = Worth(min(spot.depth, Worth.GOOD))
         if set(entries) <= _GUESSES:
-            worth = min(worth, Worth.FAIR if entries[1:] else Worth.EASY)
+            worth = min(worth, Worth.FAIR if len(set(entries)) > 1 else Worth.EASY)
         if all(isinstance(entry, bool) for entry in entries):
             worth = Worth.EASY
         has_fractions = any(isinstance(entry, float) for entry in entries)

@@ -3,6 +3,7 @@ import re
 import shutil
 
 import pytest
+from term_course import make_course, regrade
 
 from autograder.core.results import AssignmentResult, Hold, Kind, State, StudentResult
 from autograder.core.verdict import ExerciseResult, Status
@@ -164,3 +165,11 @@ def test_the_page_fits_a_phone_and_prints_whole(course):
         assert last.is_visible()
         style = page.locator(".bar i").first.evaluate("bar => ({...getComputedStyle(bar)})")
         assert (style["printColorAdjust"], style["color"]) == ("exact", "rgb(28, 36, 48)")
+
+
+def test_feedback_explains_the_grace_period_and_leaves_out_what_nobody_has_begun(tmp_path):
+    course = make_course(tmp_path, second={}, due="2027-01-15 23:59")
+    assert regrade(course, at="2027-01-15 18:35:00 UTC").assignments["a1"].late_penalty == 0
+    page = (tmp_path / "grades/feedback/asha.html").read_text("utf-8")
+    assert "The first 15 minutes after that are free." in page
+    assert "Not handed in" not in page

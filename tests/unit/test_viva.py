@@ -7,6 +7,7 @@ from term_course import invoke
 
 from samples import code, hand_in, small_course, solution
 
+pytestmark = pytest.mark.slow
 ROSTER = "id,name,group_name\nasha,<b>Asha</b>,Red\nben,Ben,Red\nchen,Chen,\ndev,Dev,\neve,Eve,\n"
 
 
@@ -66,7 +67,6 @@ def test_a_second_run_gives_the_same_files_and_keeps_a_key_that_differs(graded):
     assert {path: path.read_bytes() for path in folder.rglob("*.html")} == before
 
 
-@pytest.mark.slow
 def test_the_class_prints_one_page_for_each_student(graded):
     from playwright.sync_api import sync_playwright
 

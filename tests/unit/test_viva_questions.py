@@ -13,7 +13,7 @@ import pytest
 from autograder.grading import snapshot
 from autograder.notebooks.slicing import slice_notebook
 from autograder.runners.jobs import Plan, ProcessPool
-from autograder.viva import changes
+from autograder.viva import changes, tracing
 from autograder.viva.edits import edits
 from autograder.viva.listing import Line, Listing
 from autograder.viva.questions import Paper
@@ -167,6 +167,14 @@ def test_no_key_rests_on_a_name_that_the_page_does_not_show():
     answer = Here("def f(n):\n    sum = n + 1\n    return [sum]", (3,))
     asked = (changes.moved(answer, Random(seed), taken=[3]) for seed in range(5))
     assert not any(asked)  # Without line 2, it returns Python's own `sum`.
+
+
+@pytest.mark.parametrize("picked", ["x[x < 0]", "x[~(x > 0)]", "np.unique(x)"])
+def test_no_shape_is_asked_that_depends_on_values(picked):
+    source = f"def f(x):\n    import numpy as np\n    y = {picked}\n    return np.append(y, 1)"
+    cases = [(np.arange(2.0, 7),)]
+    assert not any(tracing.shape(Here(source, *cases), Random(seed)) for seed in range(5))
+    assert tracing.shape(Here(source.replace(picked, "x[1:]"), *cases), Random(0))
 
 
 def test_a_shape_is_what_the_printed_code_gives(only_gru):
