@@ -188,9 +188,9 @@ def shape(answer: WorkingAnswer, chance: Random, taken: Collection[int] = ()) ->
 def _shapes(run: _Run) -> Options:
     if not (given := _given(run, with_shapes, _LONGEST_SHAPES)):
         return
-    if any(isinstance(v, np.ndarray) and v.dtype == bool for _, v in run.records):
-        return  # A mask picks entries by their values, which the question does not give.
     stated = {np.shape(leaf) for _, leaf in leaves(run.arguments) if isinstance(leaf, np.ndarray)}
+    if () in stated or any(isinstance(v, np.ndarray) and v.dtype == bool for _, v in run.records):
+        return  # A mask picks entries by their values, which the question does not give.
     for number, spot in enumerate(run.spots):
         found = [_at(records, number) for records in (run.records, *run.others)]
         values = [value for some in found for value in some]

@@ -172,7 +172,7 @@ def test_no_key_rests_on_a_name_that_the_page_does_not_show():
 @pytest.mark.parametrize("picked", ["x[x < 0]", "x[~(x > 0)]", "np.unique(x)"])
 def test_no_shape_is_asked_that_depends_on_values(picked):
     source = f"def f(x):\n    import numpy as np\n    y = {picked}\n    return np.append(y, 1)"
-    cases = [(np.arange(2.0, 7),)]
+    cases = [(np.arange(2.0, 7),), (np.array(2.0),)]
     assert not any(tracing.shape(Here(source, *cases), Random(seed)) for seed in range(5))
     assert tracing.shape(Here(source.replace(picked, "x[1:]"), *cases), Random(0))
 
