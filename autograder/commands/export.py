@@ -51,15 +51,16 @@ def _exporter(write: Callable[..., None]) -> Callable[..., None]:
         **own: Any,
     ) -> None:
         course = _out.course_of(graded, course)
-        results = batch.grade(course, (), graded).results
+        done = batch.grade(course, (), graded)
         export = Export(
             course,
             graded,
-            results,
+            done.results,
             feedback.render,
             identity.match,
             autograded_only,
             missing_as_zero,
+            done.unclaimed_extensions(),
         )
         write(export, assignments, **own)
         with term.opened(course, graded) as opened:
@@ -97,6 +98,7 @@ def moodle(
         roster = Roster(printable(worksheet.name), sheet.people)
         done = batch.take(course, export.graded, [], named, roster)
         export.results, keys = done.results, list(done.listed)
+        export.unclaimed = done.unclaimed_extensions()
         export.notes |= dict.fromkeys(map(str, done.changes))
     elif not any("moodle_prefix" in r.assignments[k].address for r in export.results for k in keys):
         raise UserError("None of this work came from a Moodle download, so --worksheet is needed.")

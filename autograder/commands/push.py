@@ -47,11 +47,12 @@ def command(
         raise UserError(f"{assignment} was never pulled into {out}. Run `autograder pull` first.")
     with _sending.progress_bar() as progress:
         site = link.connect(pulled.url, _sending.warn)
-        results = batch.grade(course, (), out).results
+        results = (done := batch.grade(course, (), out)).results
         named = {identity.Directory(results).find(text, out) for text in overwrite}
         export = Export(
             course, out, results, feedback.render, identity.match, autograded_only, missing_as_zero
         )
+        export.unclaimed = done.unclaimed_extensions()
         push = Push(export, assignment, site, progress)
         push.plan(set(pulled.seen), named)
     _sending.say([f"{site.title}, at {site.url}", *(f"  {step}" for step in push.steps)])

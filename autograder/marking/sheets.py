@@ -176,10 +176,13 @@ class _Finder:
         rows = [row for name in _questions(course) for row in book.of_question(name)]
         self._by_key = {_key(row): row for row in rows}
         self._by_student: dict[str, list[Row]] = defaultdict(list)
+        students = book.facts.store.students
         for row in rows:
-            for student in {*book.students_of(row), row.team.label} - {""}:
+            own = book.students_of(row)
+            earlier = (i for s in own for i in students[s].ids if not students.get(i))
+            for student in {*own, *earlier, row.team.label} - {""}:
                 self._by_student[student].append(row)
-        self._known = {known.student for known in book.facts.store.students} | {*self._by_student}
+        self._known = {known.student for known in students} | {*self._by_student}
         named = (name for name in _questions(course) if f"marks-{name}" in path.name)
         self._question = max(named, key=len, default="")
 

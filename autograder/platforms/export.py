@@ -1,7 +1,7 @@
 """What every export and push shares: which grades are final, their feedback, and the report."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -21,6 +21,7 @@ class Export:
     match: Callable[[list[StudentResult], list[Person]], dict[int, str]]  # Students, by line.
     autograded_only: bool = False
     missing_as_zero: bool = False
+    unclaimed: Collection[str] = ()  # Assignments with a running extension that fits no student.
     given: dict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
     written: list[str] = field(default_factory=list)  # Each file, and what to do with it.
     notes: dict[str, None] = field(default_factory=dict)  # An ordered set.
@@ -95,6 +96,8 @@ class Export:
             reason = "nothing was handed in, and the platform has a grade already"
         elif assignment in self._unplaced:
             reason = "no zero is sent while some work is of nobody on the platform's list"
+        elif assignment in self.unclaimed:
+            reason = "no zero is sent while a line of extensions.csv fits no single student"
         elif due and datetime.now(UTC) < due + timedelta(minutes=config.late.grace_minutes):
             reason = "nothing was handed in, and it is not due yet"
         else:

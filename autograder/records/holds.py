@@ -142,13 +142,13 @@ def _time(case: Case, hand_in: HandIn, late: Lateness) -> Iterator[Hold]:
         remedy = "Grade a new download once it is submitted."
         yield hold(Kind.DRAFT, draft, remedy, hand_in.content)
     if late.unknown and late.at_stake:
-        remedy = "Give the time under `submitted` in extensions.csv."
+        remedy = _give_time(case, hand_in)
         if late.when.late and not late.inherited:
             remedy += " Or let the platform charge it, with `late.charged_by: platform`."
         yield hold(Kind.NO_TIME, late.unknown, remedy, hand_in.number)
-    if late.days and not facts.extensions.get((case.student, case.assignment)):
+    if (late.days or late.unknown) and not facts.extensions.get((case.student, case.assignment)):
         for row in facts.extensions.get(("", case.assignment), ()):
-            why = f"It is late, and {row.student!r} in extensions.csv fits no single student."
+            why = f"It may be late, and {row.student!r} in extensions.csv fits no single student."
             remedy = f"Correct line {row.line}.{facts.directory.guess(row.student)}"
             yield hold(Kind.IDENTITY, why, remedy, row.student)
     was_sent = any(
@@ -167,6 +167,19 @@ def _time(case: Case, hand_in: HandIn, late: Lateness) -> Iterator[Hold]:
             why = "It has two notebooks in no known order. The one graded last is shown."
             yield hold(Kind.NO_TIME, why, _CHOOSE, hand_in.number, other.came_again)
             break
+
+
+def _give_time(case: Case, hand_in: HandIn) -> str:
+    for row in case.facts.extensions.get((case.student, case.assignment), ()):
+        if row.submitted and row.number < hand_in.number:
+            return (
+                f"Line {row.line} of extensions.csv has the time of an earlier hand-in. Change "
+                "`submitted` there to this one's."
+            )
+    return (
+        "Give the time in extensions.csv, under the headings student,assignment,submitted, with "
+        "the id that grades.csv has."
+    )
 
 
 def _other_answers(case: Case) -> Iterator[HandIn]:

@@ -86,7 +86,8 @@ def lowered(
     if (total or 0) >= was:
         return None
     now = "no hand-in" if total is None else f"{total:g}"
-    why = f"{was:g} was sent, and stands. Graded again, it would be {now}."
-    remedy = "`autograder show STUDENT` says why. Settling this accepts the lower grade."
+    moved = "" if total is None else history.between(sent, history.scores_of(today, assignment))
+    why = f"{was:g} was sent, and stands. Graded again, it would be {now}{moved and ': '}{moved}."
+    remedy = "Settling this accepts the lower grade. Or override it on the marking page."
     found = hold(Kind.LOWERED, why, remedy, sent.number, round(was - (total or 0), 2))
     return Lowered(found, facts.store, sent, today, set(remarked))

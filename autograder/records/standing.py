@@ -73,7 +73,9 @@ def _corrected(facts: Facts, members: tuple[str, ...], choice: Choice) -> dict[i
     for row in sorted(lines, key=lambda row: row.number):
         if row.submitted:
             hand_in = choose(choice.hand_ins, before=row.number).counts or first
-            found[hand_in.number] = When("set by the course staff", row.submitted)
+            found[hand_in.number] = When(
+                "set by the course staff", row.submitted, upload=hand_in.when.upload
+            )
     return found
 
 
@@ -102,10 +104,7 @@ def _assignment(
     )
     rows = Marks(facts).of_hand_in(choice.counts, student=student) if choice.counts else []
     result = _graded(facts, student, choice, rows, late) if late else None
-    nothing = facts.nothing(assignment)
-    result = result or nothing.model_copy(
-        update={"student": student, "assignments": dict(nothing.assignments)}
-    )
+    result = result or _not_handed_in(facts, student, assignment)
     case = holds.Case(facts, student, assignment, choice, rows, late, result)
     found = list(holds.of(case))
     if lowered := sending.lowered(facts, result, assignment, rows):
@@ -133,6 +132,17 @@ def _assignment(
         }
     )
     return result
+
+
+def _not_handed_in(facts: Facts, student: str, assignment: str) -> StudentResult:
+    """With their own due date, so that no zero is sent before it."""
+    own = (t for t in facts.store.teams.where("members", student) if t.assignment == assignment)
+    members = (student, *(member for team in own for member in team.members))
+    due = _own_due(facts, student, members, assignment)
+    outcome = AssignmentResult(state=State.NOT_HANDED_IN, due=due.at if due else None)
+    return facts.nothing(assignment).model_copy(
+        update={"student": student, "assignments": {assignment: outcome}}
+    )
 
 
 def _graded(

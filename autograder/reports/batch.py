@@ -16,7 +16,7 @@ from autograder.platforms.rosters import read_roster
 from autograder.records import extensions, history, origin, term
 from autograder.records.arrivals import Arrival
 from autograder.records.facts import Facts
-from autograder.records.rows import Change, Extension, HandIn, Role
+from autograder.records.rows import Change, Extension, HandIn, Role, now
 from autograder.records.standing import standing
 from autograder.records.term import Term
 from autograder.records.verdicts import Grading, RunOptions
@@ -43,6 +43,11 @@ class Batch:
     unmatched: list[Extension] = field(default_factory=list)  # Lines that fit no single student.
     listed: Sequence[str] = ()  # The assignments that its roster was for.
     dry_run: bool = False
+
+    def unclaimed_extensions(self) -> set[str]:
+        """The assignments for which an extension that fits nobody is still running."""
+        dues = ((row, extensions.due_of(self.course.config, row)) for row in self.unmatched)
+        return {row.assignment for row, due in dues if due and due > now()}
 
 
 def grade(

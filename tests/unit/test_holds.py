@@ -321,3 +321,44 @@ def stored_texts(out):
                     zlib.decompress(z) for _, z in db.execute(f"SELECT * FROM {table}")
                 )
     return found
+
+
+def test_an_old_gradebook_cannot_blank_the_grade_of_a_student_who_is_now_held(course, out):
+    grade(course, {ASHA: RIGHT, "ben_2_9002_sums.ipynb": RIGHT})
+    assert sent_to_canvas(course, "a1", [1, 2], "--autograded-only") == {1: 80, 2: 80}
+    grade(course, {"asha_LATE_1_9003_sums.ipynb": WRONG})
+    sent_to_canvas(course, "a1", [1, 2], "--autograded-only")
+    rows = (out / "export/canvas-grades.csv").read_text(encoding="utf-8-sig").splitlines()
+    assert rows[1:] == ["Sample 2,2,A,80"]
+
+
+@pytest.mark.parametrize("named", ["2", "3", "nobody"], ids=["own", "a teammate's", "unclaimed"])
+@pytest.mark.parametrize(("until", "zero"), [("2020-02-01", 0), ("2999-01-01", None)])
+def test_no_zero_is_sent_while_an_extension_runs(tmp_path, named, until, zero):
+    course = make_course(tmp_path, due="2020-01-15 23:59")
+    write(tmp_path, {"extensions.csv": f"student,assignment,due\n{named},a1,{until}".encode()})
+    roster = "name,canvas_user_id,group_name\nAsha,1,\nBen,2,Red\nChen,3,Red\n"
+    grade(course, {ASHA: RIGHT}, roster=roster)
+    assert sent_to_canvas(course, "a1", [1, 2, 3], "--missing-as-zero")[2] == zero
+
+
+def test_a_sent_in_file_keeps_the_time_that_staff_gave_the_upload_before_it(course, out):
+    for upload, notebook in ((9001, WRONG), (9002, RIGHT)):
+        grade(course, {f"asha_LATE_1_{upload}_sums.ipynb": notebook})
+    write(course.root, {"extensions.csv": b"student,assignment,submitted\n1,a1,2027-01-17 09:00"})
+    assert totals(grade(course)) == {"asha_1": 60}
+    results = grade(course, write(course.root, {"asha_1.ipynb": work(n=1)}) / "asha_1.ipynb")
+    assert totals(results) == {"asha_1": 60} and "Line 2 of" in flagged(results)["asha_1"]
+
+
+def test_a_time_under_an_unknown_id_is_named_in_the_hold(course):
+    write(course.root, {"extensions.csv": b"student,assignment,submitted\nar7,a1,2027-01-17 09:00"})
+    said = flagged(grade(course, {"asha_LATE_1_9001_sums.ipynb": RIGHT}))["asha_1"]
+    assert "'ar7' in extensions.csv fits no single student" in said
+
+
+def test_a_lowered_grade_says_what_moved(course):
+    grade(course, {ASHA: RIGHT})
+    sent(course, "--autograded-only")
+    said = flagged(grade(course, {"asha_1_9002_sums.ipynb": WRONG}))["asha_1"]
+    assert "it would be 75: halve 30 to 25 (the submission changed)." in said

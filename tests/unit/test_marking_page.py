@@ -159,7 +159,9 @@ def test_two_markers_are_given_different_answers(site):
     for marker in ("Mira", "Noor"):
         page = site.open(marker)
         shown.append(page.locator("#work[data-card]").get_attribute("data-card"))
-        page.wait_for_event("response", lambda response: response.url.endswith("/reserve"))
+        page.wait_for_event(
+            "response", lambda r: r.url.endswith("/reserve") and r.request.post_data_json["wanted"]
+        )
     expect(page.locator("#progress")).to_contain_text("with Mira")
     assert shown[0] != shown[1]
 

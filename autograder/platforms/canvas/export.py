@@ -2,7 +2,9 @@
 
 import html
 import re
+from collections.abc import Hashable
 from pathlib import Path
+from typing import NamedTuple
 
 import nbformat
 import nh3
@@ -24,6 +26,7 @@ _IDENTITY = (
     *("Student", "LastName", "FirstName", "ID", "SIS User ID", "SIS Login ID"),
     *("Integration ID", "Root Account", "Section"),
 )
+_HEADINGS, _POSSIBLE = 0, -1  # In place of a student or a line.
 _COLUMN = re.compile(r"(.*?) *\((\d+)\)")
 _UPLOAD_GRADES = "in Grades, choose Import. Check the changes that Canvas lists, then save them."
 
@@ -33,10 +36,8 @@ def write(export: Export, keys: list[str], path: Path | None, column: str | None
     assignments = {key: export.course.config.assignments[key] for key in keys}
     if column and len(assignments) > 1:
         raise UserError("--column names one column. Choose its assignment with --assignment.")
-    if path:
-        tables = {"canvas-grades.csv": _fill(export, assignments, path, column)}
-    else:
-        tables = _generate(export, assignments, column)
+    sheet = _fill(export, assignments, path, column) if path else _generate(export, keys, column)
+    tables = sheet.tables()
     if export.course.config.late.charged_by == "platform":
         export.notes["No late penalty is in these marks. Turn on Canvas's late policy."] = None
     elif any(r.assignments[key].late_charge for key in keys for r in export.handed_in(key)):
@@ -78,52 +79,54 @@ def _as_file(uploaded: str, page: str) -> tuple[str, bytes]:
     return suffix, "".join(f"# {line}\n" for line in text.splitlines()).encode()
 
 
-def _generate(
-    export: Export, assignments: dict[str, Assignment], column: str | None
-) -> dict[str, list[list[str]]]:
-    """A blank cell would erase Canvas's mark. So where one table would have any, each assignment
-    gets its own, with only those who have a mark.
-    """
-    who, maxima = {}, {}
-    marks: dict[str, dict[str, str]] = {key: {} for key in assignments}
-    for key, assignment in assignments.items():
-        maxima[key] = sum(exercise.points for exercise in assignment.exercises.values())
-        maxima[key] += (
-            0 if export.autograded_only else sum(export.course.config.by_hand(key).values())
-        )
+class _Sheet(NamedTuple):
+    """A gradebook's rows, by any key: the headings first, and then the students."""
+
+    who: dict[Hashable, list[str]]  # The cells that say whose row it is.
+    columns: dict[str, dict[Hashable, str]]  # By assignment. Only cells to be sent are here.
+
+    def tables(self) -> dict[str, list[list[str]]]:
+        """A blank cell would erase Canvas's mark, and an old one would undo a newer. So a student
+        with no mark to send has no row, and assignments that differ in that have a table each.
+        """
+
+        def table(*keys: str) -> list[list[str]]:
+            cells = [self.columns[key] for key in keys]
+            return [[*self.who[row], *(own[row] for own in cells)] for row in cells[0]]
+
+        if len({frozenset(own) for own in self.columns.values()}) == 1:
+            return {"canvas-grades.csv": table(*self.columns)}
+        return {f"canvas-grades-{key}.csv": table(key) for key in self.columns}
+
+
+def _generate(export: Export, keys: list[str], column: str | None) -> _Sheet:
+    config = export.course.config
+    headings = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]
+    sheet = _Sheet({_HEADINGS: headings, _POSSIBLE: ["Points Possible", "", "", "", ""]}, {})
+    for key in keys:
+        most = sum(exercise.points for exercise in config.assignments[key].exercises.values())
+        most += 0 if export.autograded_only else sum(config.by_hand(key).values())
+        cells = sheet.columns[key] = {}
+        cells[_HEADINGS], cells[_POSSIBLE] = column or config.assignments[key].title, f"{most:g}"
         for result in export.results:
             if result.handed_in(key):
-                mark = export.mark(result, key, maxima[key])
+                mark = export.mark(result, key, most)
             else:
                 mark = export.missing(Person(result.student), result, key, "")
             if mark:
-                marks[key][result.student] = mark
+                cells[result.student] = mark
     for result in export.results:
         ids = [result.platform.get(key, "") for key in ("canvas_id", "sis_id", "login", "section")]
-        if not any(ids[:3]) and any(result.student in own for own in marks.values()):
+        if not any(ids[:3]) and any(result.student in own for own in sheet.columns.values()):
             ids[2] = result.student
             export.left_out["no Canvas id, so sent with their own as the login"].append(ids[2])
-        who[result.student] = [result.name or result.student, *ids]
-
-    def table(*keys: str) -> list[list[str]]:
-        titles = [column or assignments[key].title for key in keys]
-        return [
-            ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", *titles],
-            ["Points Possible", "", "", "", "", *(f"{maxima[key]:g}" for key in keys)],
-            *(
-                [*who[student], *(marks[key][student] for key in keys)]
-                for student in marks[keys[0]]
-            ),
-        ]
-
-    if len({frozenset(own) for own in marks.values()}) == 1:
-        return {"canvas-grades.csv": table(*assignments)}
-    return {f"canvas-grades-{key}.csv": table(key) for key in assignments}
+        sheet.who[result.student] = [result.name or result.student, *ids]
+    return sheet
 
 
 def _fill(
     export: Export, assignments: dict[str, Assignment], path: Path, column: str | None
-) -> list[list[str]]:
+) -> _Sheet:
     """Other assignments' columns are left out, so that an old download cannot undo newer marks."""
     table = read_table(path, gradebook.is_gradebook, "Canvas's Student, ID and Section")
     people = gradebook.people(table, path)
@@ -133,13 +136,12 @@ def _fill(
         (row for row in table.rows.values() if "pointspossible" in map(squash, row)),
         [""] * len(header),
     )
-    rows = {0: list(identity)}
-    if any(possible):
-        rows[-1] = ["Points Possible"] + [""] * (len(identity) - 1)
-    rows |= {p.line: [table.rows[p.line][index] for index in identity.values()] for p in people}
+    sheet = _Sheet({p.line: [table.rows[p.line][i] for i in identity.values()] for p in people}, {})
+    sheet.who[_HEADINGS] = list(identity)
+    sheet.who[_POSSIBLE] = ["Points Possible"] + [""] * (len(identity) - 1)
     for key, assignment in assignments.items():
         index = _find_column(table.header, key, assignment, column, path)
-        if table.header[index] in rows[0]:
+        if any(table.header[index] == own[_HEADINGS] for own in sheet.columns.values()):
             raise UserError(f"Two assignments fit {table.header[index]!r}. Export one at a time.")
         out_of = number(possible[index])
         if possible[index] and out_of is None:
@@ -148,21 +150,22 @@ def _fill(
             export.notes[f"{key}: {path.name} gives no Points Possible, so nothing was scaled."] = (
                 None
             )
-        rows[0].append(table.header[index])
-        rows.get(-1, []).append(_with_point(possible[index]))
+        cells = sheet.columns[key] = {}
+        cells[_HEADINGS] = table.header[index]
+        if any(possible):
+            cells[_POSSIBLE] = _with_point(possible[index])
         results = export.pair(key, people)
         for person in people:
-            # An empty cell would erase the mark that Canvas already has.
-            mark = _with_point(table.rows[person.line][index])
-            result = results.get(person.line)
-            if mark.upper() == "EX":
+            there, result, mark = table.rows[person.line][index], results.get(person.line), ""
+            if there.upper() == "EX":
                 export.skip(key, "excused in Canvas", (result or person).student)
             elif result and result.handed_in(key):
-                mark = export.mark(result, key, out_of) or mark
+                mark = export.mark(result, key, out_of)
             else:
-                mark = export.missing(person, result, key, mark) or mark
-            rows[person.line].append(mark)
-    return list(rows.values())
+                mark = export.missing(person, result, key, there)
+            if mark:
+                cells[person.line] = mark
+    return sheet
 
 
 def _with_point(text: str) -> str:
