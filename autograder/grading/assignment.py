@@ -22,7 +22,7 @@ from autograder.grading.slips.running import EditRunner
 from autograder.grading.slips.syntax import readable
 from autograder.grading.slips.words import tokens
 from autograder.grading.snapshot import digest
-from autograder.grading.trial import Trial
+from autograder.grading.trial import Passes, Trial
 from autograder.notebooks.ordered import program_for
 from autograder.notebooks.reading import read_cells
 from autograder.notebooks.slicing import Program, Step
@@ -70,6 +70,7 @@ class AssignmentGrader:
         # Right code passes a prerequisite the same arguments, whoever wrote it.
         self.stand_in_replies: dict[Call, Reply] = {}
         self.known_mends: dict[str, Mend] = {}  # By a digest of all that a search depends on.
+        self.passes = Passes()
         self.free_claims: dict[str, set[Claim]] = {}
 
     @cached_property
@@ -317,14 +318,19 @@ class _NotebookGrader:
         changes = changes._replace(replaced=wrong)
         if changes not in self._sessions:
             self._sessions[changes] = self._open(changes)
-        defined = frozenset(n for step in program.steps for n in step.statement.binds) | wrong
-        runner = EditRunner(self._open(_Changes(wrong), program), 3 * trial.cpu_seconds)
+        code = Answer.joining((0, 0, step.statement.source) for step in program.steps).text
+        donors = (
+            grader.reference.donors(name) if isinstance(grader.reference, LiveReference) else ()
+        )
+        words = set(tokens(code))  # A name that the student uses is theirs to import.
+        imports = {f"{line}\n" for d in donors for n, line in d.imports.items() if n not in words}
+        session = self._open(_Changes(wrong), program)
+        runner = EditRunner(session, 3 * trial.cpu_seconds, "".join(sorted(imports)))
         preloads = bool(grader.spec.preload)
         mender = Mender(
-            grader.course, grader.suites, trial, runner, self._sessions[changes], preloads, defined
+            grader.course, grader.suites, trial, runner, self._sessions[changes], preloads
         )
-        code = Answer.joining((0, 0, step.statement.source) for step in program.steps)
-        return mender, [code.text, *sorted(wrong)]
+        return mender, [code, *sorted(wrong)]
 
     def _search(self, name: str, answer: Answer) -> Mend:
         """Charges once: what is mended already, in a helper or a prerequisite, is put in first."""
@@ -336,7 +342,8 @@ class _NotebookGrader:
         prelude = "".join(m.answer.fixed(m.fixes).text for m in own if m.fixes or m.paid)
         paid = False
         if shared or prelude:
-            mended, runner = answer.fixed(shared), replace(mender.runner, prelude=prelude)
+            mended = answer.fixed(shared)
+            runner = replace(mender.runner, prelude=mender.runner.prelude + prelude)
             if replace(mender, runner=runner).confirms(mended.text):
                 return Mend(mended, paid=True)
             helped = judge(grader.suites, mender.trial, runner, mended.text, False)
@@ -349,6 +356,7 @@ class _NotebookGrader:
             # A classmate's equal answer spares the search, but its mend must hold here too.
             mend = grader.known_mends[key].moved_to(answer) if key in grader.known_mends else None
             if mend is None or (mend.fixes and not mender.confirms(answer.fixed(mend.fixes).text)):
+                mender.explained = name in self.results and bool(self.results[name].mistake)
                 mend = mender.mend(answer, example)
         if len(grader.known_mends) >= _MOST_REPLIES_KEPT:
             grader.known_mends.clear()
@@ -462,7 +470,7 @@ class _NotebookGrader:
         grader = self._grader
         claims = grader.suites.claims(visibility, grader.assignment, name)
         seconds = cpu_seconds(grader.course, grader.assignment, name)
-        return Trial(name, claims, session, grader.reference, seconds)
+        return Trial(name, claims, session, grader.reference, seconds, grader.passes)
 
     def _open(self, changes: _Changes, program: Program | None = None) -> Session:
         loading = self._loading

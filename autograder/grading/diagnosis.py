@@ -126,7 +126,7 @@ def wrong_inputs(trial: Trial) -> str:
         False: "depends on {}, and should not.",
     }
     return " ".join(
-        f"`{failure.name}` {sentence.format(_listed(names))}"
+        f"`{failure.name}` {sentence.format(listed(names))}"
         for ours, sentence in sentences.items()
         if (
             names := [
@@ -146,7 +146,7 @@ def _handout_name(trial: Trial, address: Address) -> str:
     return name
 
 
-def _listed(names: list[str]) -> str:
+def listed(names: list[str]) -> str:
     if len(names) > 4:
         names = [*names[:3], f"{len(names) - 3} more"]
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -21,7 +21,7 @@ from autograder.worker.session import LocalSession
 from autograder.worker.wire import decode, encode
 
 _SHORT = 0.6  # Of the solution's size.
-_UNTRACED = 1.5  # Slips, at most, for a known mistake that has no cost of its own.
+_UNTRACED = 1.25  # Slips, at most, for a known mistake that has no cost of its own.
 
 
 class _Trivial(LocalSession):
@@ -114,7 +114,7 @@ def _set(result: ExerciseResult, left: float, mend: Mend, shares: Sequence[float
     result.score, result.by_slips = score, True
     reasons: dict[str, float] = {}
     for fault, share in zip(pricing.faults(mend.fixes) or [[]], shares, strict=True):
-        lines = " and ".join(str(line) for _, line in places_of(fault))
+        lines = diagnosis.listed([str(line) for _, line in places_of(fault)])
         reason = f"Line{'s' * (' ' in lines)} {lines}" if lines else "Work that is wrong or missing"
         reasons[reason] = reasons.get(reason, 0) + share / sum(shares)
     lost = charged = 0.0
@@ -123,4 +123,5 @@ def _set(result: ExerciseResult, left: float, mend: Mend, shares: Sequence[float
         part = round(round(lost, 2) - charged, 2)
         result.deductions.append(Deduction(reason=reason, points=part))
         charged += part
-    result.only_these = bool(mend.fixes) and all(fix.marked for fix in mend.fixes)
+    changed = {place for fix in mend.fixes for place in fix.patch}
+    result.only_these = bool(mend.fixes) and changed <= set(places_of(mend.fixes))

@@ -2,7 +2,9 @@
 
 import traceback
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from hashlib import sha256
+from typing import NamedTuple
 
 import pytest
 
@@ -16,6 +18,7 @@ from autograder.worker.messages import Call, Reply
 from autograder.worker.process import OUT_OF_MEMORY, GraderFault, Stopped
 from autograder.worker.session import Session
 
+_MOST_STEPS = 20_000
 _LIMIT_REACHED = {
     "MemoryError": OUT_OF_MEMORY,
     "RecursionError": "Your code hit Python's recursion limit. Does it keep calling itself?",
@@ -36,6 +39,38 @@ class Finding:
     calls: list[Call]  # Of the student's code.
 
 
+class _Pass(NamedTuple):
+    findings: list[Finding]
+    expected: dict[Call, Reply]
+
+
+class Passes:
+    """The trials that passed, as paths of calls and replies.
+
+    Seeded claims that get the same replies do the same again. So an answer that follows one of
+    these paths to its end has passed: it makes every call, and only the claims need not run.
+    """
+
+    def __init__(self) -> None:
+        self.steps: dict[tuple[object, bytes], Call | _Pass] = {}  # By the claims and the replies.
+        self._calls: dict[Call, Call] = {}  # One copy of each.
+
+    def add(self, start: object, trial: "Trial") -> None:
+        if len(self.steps) > _MOST_STEPS:
+            self.steps, self._calls = {}, {}
+        path = b""
+        for call, reply in trial.replies.items():
+            self.steps[start, path] = self._calls.setdefault(call, call)
+            path = _onwards(path, reply)
+        findings = [replace(f, calls=[self._calls[c] for c in f.calls]) for f in trial.findings]
+        expected = {self._calls.setdefault(c, c): reply for c, reply in trial.expected.items()}
+        self.steps[start, path] = _Pass(findings, expected)
+
+
+def _onwards(path: bytes, reply: Reply) -> bytes:
+    return sha256(path + reply.digest).digest()
+
+
 @dataclass
 class Trial:
     exercise: str
@@ -43,6 +78,7 @@ class Trial:
     session: Session
     reference: Reference
     cpu_seconds: float
+    passes: Passes | None = None
     findings: list[Finding] = field(default_factory=list)
     replies: dict[Call, Reply] = field(default_factory=dict)
     expected: dict[Call, Reply] = field(default_factory=dict)
@@ -68,9 +104,17 @@ class Trial:
     def run(self, suites: Suites, until_first_failure: bool = False) -> "Trial":
         """Raises GraderFault if a suite, rather than the answer, is what failed."""
         calls: list[Call] = []
+        start, stop = (type(self.reference), *self.claims), None
+        try:
+            if self._follows_a_pass(start):
+                return self
+        except Stopped as error:
+            stop = error  # The claims will come to the same call, which must not run twice.
 
         def ask_student(call: Call) -> Reply:
             calls.append(call)
+            if stop and call not in self.replies:
+                raise stop
             if call not in self.replies:
                 self.replies[call] = self.session.call(call, self.cpu_seconds)
             return self.replies[call]
@@ -89,7 +133,19 @@ class Trial:
             calls.clear()
             if self.stopped or (error and until_first_failure):
                 break
+        if self.passes and not self.failures:
+            self.passes.add(start, self)
         return self
+
+    def _follows_a_pass(self, start: object) -> bool:
+        steps, path = self.passes.steps if self.passes else {}, b""
+        while isinstance(step := steps.get((start, path)), Call):
+            self.replies[step] = self.session.call(step, self.cpu_seconds)
+            path = _onwards(path, self.replies[step])
+        if step:
+            self.findings, self.expected = step.findings.copy(), step.expected.copy()
+            self.claims = [finding.claim for finding in self.findings]
+        return bool(step)
 
     def _ask_reference(self, call: Call) -> Reply:
         reply = self.reference.reply(call)

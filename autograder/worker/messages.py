@@ -2,12 +2,15 @@
 
 from dataclasses import astuple, dataclass, field
 from functools import cached_property
+from hashlib import sha256
 from typing import IO, Any, Self
 
 from autograder.worker.wire import WireError, decode, decode_trusted, encode
 
 HEADER_BYTES = 4
 NOTHING = encode(None)
+_MOST_DIGESTS = 20_000
+_decodable: set[bytes] = set()  # Most of a class gives the same replies, and decoding is slow.
 
 
 def framed(message: Any) -> bytes:
@@ -63,6 +66,12 @@ class Reply:
         """The result, shared between readers."""
         return decode(self.result)
 
+    @cached_property
+    def digest(self) -> bytes:
+        """Equal only for replies that no suite can tell apart."""
+        rest = repr((len(self.result), self.raised, self.arguments_after is None)).encode()
+        return sha256(rest + self.result + (self.arguments_after or b"")).digest()
+
     def take(self) -> Any:
         """The result, for a reader that may change it."""
         return vars(self).pop("value") if "value" in vars(self) else decode_trusted(self.result)
@@ -86,7 +95,11 @@ class Reply:
             case _:
                 raise WireError("not an exception")
         reply = cls(result, raised, after, printed)
-        vars(reply)["value"] = decode(result)  # Undecodable parts fail here, not in a suite.
-        if after is not None:
-            decode(after)
+        if reply.digest not in _decodable:
+            vars(reply)["value"] = decode(result)  # Undecodable parts fail here, not in a suite.
+            if after is not None:
+                decode(after)
+            if len(_decodable) >= _MOST_DIGESTS:
+                _decodable.clear()
+            _decodable.add(reply.digest)
         return reply

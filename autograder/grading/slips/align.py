@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
+from itertools import product
 from typing import NamedTuple
 
 from autograder.grading.slips.answer import DEFINITIONS, Answer, children, names_in
@@ -60,6 +61,32 @@ def parameters(tree: ast.Module, name: str) -> list[str]:
     return [a.arg for a in function.args.args] if isinstance(function, ast.FunctionDef) else []
 
 
+def helpers(tree: ast.Module, name: str) -> dict[str, ast.FunctionDef]:
+    """The functions beside the exercise's own, and those directly inside it."""
+    main = definition(tree, name)
+    near = [*tree.body, *(main.body if isinstance(main, ast.FunctionDef) else ())]
+    return {s.name: s for s in near if isinstance(s, ast.FunctionDef) and s.name != name}
+
+
+def _signature(helper: ast.FunctionDef) -> list[str]:
+    return [helper.name, *(argument.arg for argument in helper.args.args)]
+
+
+def _helpers_alike(
+    donor: Answer, answer: Answer, name: str
+) -> list[tuple[ast.FunctionDef, ast.FunctionDef]]:
+    """The pairs that may do one job, the likest first."""
+    pairs = product(helpers(donor.tree, name).values(), helpers(answer.tree, name).values())
+    alike = {
+        pair: likeness(
+            *(operations(s for s in ast.walk(f) if isinstance(s, ast.stmt)) for f in pair)
+        )
+        for pair in pairs
+        if len(pair[0].args.args) == len(pair[1].args.args)
+    }
+    return sorted((pair for pair in alike if alike[pair] >= _ENOUGH / 2), key=lambda p: -alike[p])
+
+
 @lru_cache(256)
 def _uses(answer: Answer) -> dict[str, Counter[str]]:
     """For each variable, the operations that set it and those that read it."""
@@ -91,6 +118,10 @@ def align(
 ) -> Aligned:
     """No two variables get the same name, so the donor stays right whatever is paired."""
     new = dict(zip(parameters(donor.tree, name), parameters(answer.tree, name), strict=False))
+    for our_helper, their_helper in _helpers_alike(donor, answer, name):
+        for a, b in zip(_signature(our_helper), _signature(their_helper), strict=True):
+            if a not in new and b not in new.values():
+                new[a] = b
     values = _values(ours), _values(theirs)
     kinds = [
         {n: kind for changes in side[::-1] for n, _, kind in changes} for side in (ours, theirs)
@@ -113,13 +144,16 @@ def align(
     ends = {a: [found.get(a) for found in last[0]] for a in _uses(donor)}
     reached = [[found.get(b) for found in last[1]] for b in _uses(answer)]
     taken = set(tokens(answer.text))
-    new |= {a: f"{a}_2" for a in _uses(donor) if a not in new and a in taken}
+    own = [*_uses(donor), *helpers(donor.tree, name)]
+    new |= {a: f"{a}_2" for a in own if a not in new and a in taken}
     tree = ast.parse(donor.text)
     for node in ast.walk(tree):
         if isinstance(node, ast.Name):
             node.id = new.get(node.id, node.id)
         elif isinstance(node, ast.arg):
             node.arg, node.annotation = new.get(node.arg, node.arg), None
+        elif isinstance(node, ast.FunctionDef) and node.name in helpers(donor.tree, name):
+            node.name = new.get(node.name, node.name)
     # A value that is the same on every call could be met by chance.
     reproduced = (a for a, end in ends.items() if all(end) and len(set(end)) > 1 and end in reached)
     return Aligned(tree, {new.get(a, a) for a in reproduced}, {new.get(a, a) for a in _uses(donor)})
@@ -148,9 +182,20 @@ def leading_to(tree: ast.Module, wanted: set[str], results: bool) -> list[ast.st
         )
         return names_in(own, ast.Load), {first, *names_in(targets, ast.Store)}
 
+    @cache
+    def overwritten(statement: ast.stmt, *later: ast.stmt) -> bool:
+        """Whether the later lines set its variables again before they read them."""
+        unread = names_in(ast.walk(statement), ast.Store) & names(statement)[1]
+        for other in later if unread else ():
+            if not unread.isdisjoint(names_in(ast.walk(other), ast.Load)):
+                return False
+            if isinstance(other, ast.Assign) and not (unread := unread - names(other)[1]):
+                return True
+        return False
+
     def visit(block: list[ast.stmt], inner: bool) -> bool:
         ends = (k + 1 for k, s in enumerate(block) if isinstance(s, ast.Return | ast.Raise))
-        for statement in block[: next(ends, None)]:
+        for k, statement in enumerate(block[: next(ends, None)]):
             reads, sets = names(statement)
             if isinstance(statement, DEFINITIONS):
                 matters = statement.name in needed
@@ -163,7 +208,9 @@ def leading_to(tree: ast.Module, wanted: set[str], results: bool) -> list[ast.st
                     getattr(statement, "orelse", []), inner
                 )
             elif isinstance(statement, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Expr):
-                matters = not needed.isdisjoint(sets)
+                matters = not needed.isdisjoint(sets) and not overwritten(
+                    statement, *block[k + 1 :]
+                )
             else:
                 matters = inner
             if matters:

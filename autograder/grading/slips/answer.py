@@ -51,6 +51,7 @@ class Kind(Enum):
     CASE = "Some input reaches this line that it cannot handle. Think of the smallest ones."
     OTHER = "This line does not do what is needed."
     TOGETHER = "These lines, taken together, do not do what is needed."
+    FIRST = "Several lines need to change together. Start with this one."
     SYNTAX = "Python cannot read this line. Check its brackets, commas, colon and indent."
 
 

@@ -7,6 +7,7 @@ from autograder.grading.slips.answer import Answer
 from autograder.grading.slips.running import MANY_CALLS, MOST_LINES, EditRunner, Known
 from autograder.grading.slips.suspects import Run, Trace
 from autograder.grading.trial import Trial
+from autograder.testing.failure import WrongValues
 from autograder.worker.edited import CHANGED_ARGUMENTS, FINISHED
 from autograder.worker.messages import Call
 from autograder.worker.process import Stopped
@@ -28,7 +29,7 @@ class Allowance(NamedTuple):
 # By whether this is grading or a check, and whether the assignment preloads large libraries.
 ALLOWANCES = {
     (True, False): Allowance(1500, 600, 300),
-    (True, True): Allowance(1500, 150, 40),
+    (True, True): Allowance(1500, 150, 55),
     (False, False): Allowance(2400, 300, 80),
     (False, True): Allowance(2400, 60, 8),
 }
@@ -74,8 +75,14 @@ class Checker:
         wrong = {call for call, _ in self.faults(text)}
         self.calls.sort(key=lambda call: call not in wrong)
         differs = {call for call, part in self.faults(text) if part == "result"}
-        if differs <= set(self.failing):  # Otherwise the claims allow other results than ours.
-            self._strict = {call for call in self.calls if not call.probe}
+        # A claim that passes with another result than ours may look only at shapes, or may leave
+        # the result free. One that compares the values, and fails, does not.
+        self._strict = {call for call in self.failing if call in self.trial.expected}
+        compared = (f for f in self.trial.failures if isinstance(f.failure, WrongValues))
+        self._strict.update(f.calls[0] for f in compared if len(f.calls) == 1)
+        if differs <= set(self.failing):
+            self._strict |= {call for call in self.calls if not call.probe}
+        self._strict &= set(self.calls)
         self.trusts_hashes = not wrong.isdisjoint(self.failing)
 
     def distrust(self) -> bool:
@@ -141,8 +148,10 @@ class Checker:
     def _check(self, text: str) -> bool:
         for calls in (self.calls[:1], self.calls[:3], self.calls):
             for call, part in self.faults(text, calls):
-                strict = call in self._strict or self._runs[text, call].line != FINISHED
-                if part == "result" and strict:
+                strict = (
+                    call in self._strict and not call.probe
+                )  # A probe may say more than is asked.
+                if part == "result" and (strict or self._runs[text, call].line != FINISHED):
                     self.calls.sort(key=lambda other: other != call)  # It may catch the next too.
                     return False
         return (self.trusts_hashes and not self.faults(text)) or not self.claims(text).failures

@@ -30,9 +30,11 @@ _ALIGNING_CALLS = 3
 _NEAR = 4  # With more differences from the donor, small edits are tried before a transplant.
 # Runs that are spent on small edits:
 _BEFORE_TRANSPLANT = 500
+_BEFORE_SLOW_TRANSPLANT = 12  # As where a model is built.
 _FOR_ONE_LINE = 40  # Where one line is replaced. An edit then only names the kind of fault.
 _FOR_EACH_LINE = 120  # Of a wider transplant.
 _MOST_LINES = 3  # A transplant of more does not show which of them is at fault.
+_WIDE = (Kind.FIRST, Kind.TOGETHER)  # Such a mend may give a right variable another job.
 
 
 def mendable(course: Course, assignment: str, name: str, reference: Reference) -> bool:
@@ -72,7 +74,8 @@ def judge(
     failed = [finding.claim for finding in first.failures]
     claims = sorted(first.claims, key=lambda claim: claim not in failed)
     reference = FreshSeeds(first.reference) if fresh else first.reference
-    trial = Trial(first.exercise, claims, runner.standing_in(text), reference, first.cpu_seconds)
+    session = runner.standing_in(text)
+    trial = Trial(first.exercise, claims, session, reference, first.cpu_seconds, first.passes)
     try:
         return trial.run(suites, until_first_failure=briefly)
     except GraderFault:  # A suite that chokes on our edit must not undo the student's grade.
@@ -89,7 +92,7 @@ class Mender:
     runner: EditRunner
     clean: Session
     preloads: bool  # Large libraries, whose calls are slow.
-    defined: frozenset[str] = frozenset()  # The names that the workers have loaded.
+    explained: bool = False  # Its outputs are a known mistake's, so the hint says what is wrong.
     refused: bool = False  # A version failed in `clean`.
     _donor: Aligned | None = field(default=None, init=False)
 
@@ -128,7 +131,7 @@ class Mender:
             search = Search(checker, registry(self.course.root), words, self._donor)
             while checker.failing:
                 mends = sorted(
-                    self._mends(answer, search, transplant), key=self._share, reverse=True
+                    self._mends(answer, search, transplant), key=self._merit, reverse=True
                 )
                 if mends and self.confirms((mended := answer.fixed(mends[0].fixes)).text):
                     first = self._first_wrong(answer, mended, example, checker, mends[0])
@@ -145,12 +148,10 @@ class Mender:
     def _align(self, donor: Donor, answer: Answer, checker: Checker) -> Transplant:
         """By use alone if that makes the two nearly equal, and otherwise by values too."""
         name, largest = self.trial.exercise, sorted(checker.calls, key=lambda c: -len(c.arguments))
-        imports = "\n".join(text for n, text in donor.imports.items() if n not in self.defined)
         for calls in ([], largest[:_ALIGNING_CALLS]):
             ours = [known.changes for known in map(checker.known, calls) if known]
             theirs = [checker.trace(answer, call).changes for call in calls]
             self._donor = align(donor.answer, answer, name, ours, theirs)
-            self._donor.tree.body[:0] = ast.parse(imports).body
             transplant = Transplant(answer, self._donor.tree, name, checker)
             if transplant.distance <= _NEAR or not largest:
                 break
@@ -162,14 +163,18 @@ class Mender:
         """Transplant, then shrink each transplant to small edits, then look for fewer edits."""
         checker = search.checker
         edits: list[Fix] = []
-        far = transplant and transplant.distance > _NEAR and not checker.slow
+        far = transplant and transplant.distance > _NEAR
+        first_runs = _BEFORE_SLOW_TRANSPLANT if checker.slow else _BEFORE_TRANSPLANT
         # An answer of another design differs everywhere, so a transplant says little about it.
-        if far and (edits := search.run(answer, answer.places, _BEFORE_TRANSPLANT)):
-            yield (mend := self._priced(answer, self._needed(answer, edits, search)))
+        if far and (edits := search.run(answer, answer.places, first_runs)):
+            yield (mend := self._priced(answer, self._needed(answer, edits, search), search))
             if len(mend.fixes) == 1 and mend.fixes[0].kind is not Kind.OTHER:
                 return
         fixes = transplant.fixes() if transplant else []
         located = [self._located(answer, fixes, fix) for fix in fixes]
+        if self.explained and [len(places) for places in located] == [1] and not far:
+            yield self._priced(answer, fixes, search)
+            return
         wide = [
             f
             for f, at in zip(fixes, located, strict=True)
@@ -189,11 +194,12 @@ class Mender:
                 fixes = others + found
         if fixes:
             fixes = self._needed(answer, fixes, search)
-            yield self._priced(answer, fixes)
-        if not fixes or (len(located) > 1 and not far and not checker.slow):
+            yield self._priced(answer, fixes, search)
+        unshrunk = len(fixes) > 1 or any(fix.rule == TRANSPLANT for fix in fixes)
+        if not fixes or (unshrunk and not far and not checker.slow):
             runs, most = (_FOR_EACH_LINE, 1) if fixes else (checker.left, 4)
-            if edits := search.run(answer, set().union(*located) or answer.places, runs, (), most):
-                yield self._priced(answer, self._needed(answer, edits, search))
+            if edits := search.run(answer, answer.places, runs, (), most):
+                yield self._priced(answer, self._needed(answer, edits, search), search)
 
     def _located(self, answer: Answer, fixes: Sequence[Fix], fix: Fix) -> set[Place]:
         """The lines that a transplant changes, or goes round."""
@@ -221,8 +227,8 @@ class Mender:
                     fixes = others + found
         return fixes
 
-    def _priced(self, answer: Answer, fixes: Sequence[Fix]) -> Mend:
-        """Adds the share of the work that is supplied. A wide transplant loses its marks."""
+    def _priced(self, answer: Answer, fixes: Sequence[Fix], search: Search) -> Mend:
+        """Adds the share of the work that is supplied."""
         if not any(
             f.rule == TRANSPLANT or f.kind in (Kind.OTHER, Kind.LINE_MISSING) for f in fixes
         ):
@@ -234,22 +240,36 @@ class Mender:
         if self._donor and any(fix.rule == TRANSPLANT for fix in fixes):
             done |= operations(leading_to(self._donor.tree, self._donor.reproduced, False), given)
         whole = min(work.total(), self.trial.reference.words(name).work or work.total())
-        shown = list(fixes)
-        for k, fix in enumerate(fixes):
-            if fix.rule == TRANSPLANT and len(lines := self._located(answer, fixes, fix)) > 1:
-                marked = tuple(sorted(lines)) if len(lines) <= _MOST_LINES else ()
-                shown[k] = fix._replace(kind=Kind.TOGETHER, marked=marked)
+        shown = [self._narrowed(answer, fixes, fix, search) for fix in fixes]
         return Mend(answer, shown, min(1, (work - done).total() / max(whole, 1)))
 
-    def _share(self, mend: Mend) -> float:
+    def _narrowed(self, answer: Answer, fixes: Sequence[Fix], fix: Fix, search: Search) -> Fix:
+        """A wide transplant also changes right lines to fit the donor's, so values must choose."""
+        if fix.rule != TRANSPLANT:
+            return fix
+        lines = self._located(answer, fixes, fix)
+        if fix.kind is Kind.LINE_MISSING and (undone := lines - set(fix.marked)):
+            lines, fix = undone, fix._replace(kind=Kind.OTHER, marked=tuple(sorted(undone)))
+        if len(lines) == 1:
+            return fix
+        if not search.checker.slow and (first := search.evidence(answer).first_wrong(lines)):
+            kind = Kind.LINE_MISSING if isinstance(first, ast.Raise) else Kind.FIRST
+            return fix._replace(kind=kind, marked=(answer.places[first.lineno - 1],))
+        if len(lines) > _MOST_LINES:
+            return fix._replace(kind=Kind.TOGETHER, marked=())
+        return fix._replace(kind=Kind.TOGETHER) if fix.marked[1:] else fix
+
+    def _merit(self, mend: Mend) -> tuple[float, int]:
+        """The share of the points that it leaves. Of equals, a small edit says more."""
         size = self.trial.reference.words(self.trial.exercise).size or mend.answer.size
-        return 1 - sum(pricing.costs(mend.fixes, mend.supplied, pricing.USUAL, size))
+        share = 1 - sum(pricing.costs(mend.fixes, mend.supplied, pricing.USUAL, size))
+        return round(share, 6), -sum(fix.rule == TRANSPLANT for fix in mend.fixes)
 
     def _first_wrong(
         self, answer: Answer, mended: Answer, call: Call | None, checker: Checker, mend: Mend
     ) -> str:
         """The first of the student's variables to take a value that it never has when mended."""
-        if call is None or checker.slow or not all(fix.marked for fix in mend.fixes):
+        if call is None or checker.slow or any(f.kind in _WIDE for f in mend.fixes):
             return ""
         try:
             theirs, right = (checker.trace(version, call).changes for version in (answer, mended))

@@ -7,17 +7,17 @@ from autograder.grading.slips.answer import TRANSPLANT, Fix, Kind
 
 USUAL = 0.25  # The cost of a slip, where only two mends are compared.
 _OF_TYPING = 0.7  # Times the usual cost, for what Python itself points out.
-OF_THOUGHT = 1.25  # Where a step is missing, needless or out of place.
+_OF_THOUGHT = 1.25  # Where a step is missing, needless or out of place.
 _WEIGHTS = dict.fromkeys((Kind.UNDEFINED, Kind.SYNTAX), _OF_TYPING) | dict.fromkeys(
     (Kind.MISSING, Kind.LINE_MISSING, Kind.EXTRA, Kind.UPDATE, Kind.PLACE, Kind.BRACKETS),
-    OF_THOUGHT,
+    _OF_THOUGHT,
 )
-_FURTHER_EDIT = 0.3  # Of a slip's cost, for its second and its third edit.
-_LONG_ENOUGH = 45  # Expressions. In a shorter answer, one slip is more of the whole.
+_FURTHER_EDIT = 0.4  # Of a slip's cost, for its second and its third edit.
+_LONG_ENOUGH = 60  # Expressions. In a shorter answer, one slip is more of the whole.
 # Shares of the work, supplied by a mend: what a slip's cost pays for, and what leaves nothing,
 # since even unrelated answers have some operations in common.
 _IN_A_SLIP, NOTHING_LEFT = 0.15, 0.7
-_LEAST = 0.8  # Of a slip's cost, for each fault, however few claims notice it.
+_LEAST = 0.9  # Of a slip's cost, for each fault, however few claims notice it.
 
 
 def _same_fault(a: Fix, b: Fix) -> bool:
@@ -40,7 +40,7 @@ def faults(fixes: Sequence[Fix]) -> list[list[Fix]]:
 
 def one_slip(cost: float, size: int) -> float:
     """The share of the points that one slip costs, where the solution has this size."""
-    return min(1, cost * max(1, _LONG_ENOUGH / max(size, 1)) ** 0.35)
+    return min(1, cost * max(1, _LONG_ENOUGH / max(size, 1)) ** 0.3)
 
 
 def costs(fixes: Sequence[Fix], supplied: float, cost: float, size: int) -> list[float]:

@@ -60,6 +60,9 @@ class Search:
             self.checker.stops += 1
         return []
 
+    def evidence(self, answer: Answer) -> Evidence:
+        return _Round(self, answer, _Bounds((), (), 0)).evidence
+
 
 class _Bounds(NamedTuple):
     places: Collection[Place]

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from autograder.grading.slips.answer import DEFINITIONS, Answer, names_in, spliced
+from autograder.grading.slips.answer import DEFINITIONS, Answer, Place, names_in, spliced
 from autograder.grading.slips.words import Words, callee, dotted, tokens
 from autograder.worker.edited import ENDLESS, SEE
 
@@ -33,9 +33,7 @@ class Trace(NamedTuple):
     run: Run
     watched: Sequence[int]  # For each fingerprint seen, the expression that it came from.
     kinds: dict[int | str, str]  # Of each watched expression, variable and item of a dict.
-    changes: Sequence[
-        tuple[str, int, str]
-    ]  # Each new value of a variable: its fingerprint and kind.
+    changes: Sequence[tuple[str, int, str]]  # A variable, its new fingerprint, and its kind.
     lines: int
     calls: int  # Of Python functions, libraries' too.
 
@@ -151,6 +149,20 @@ class Evidence:
         line = self.trace.run.line
         holding = (s for s in self.answer.statements if s.lineno <= line <= (s.end_lineno or 0))
         return max(holding, key=lambda s: (s.lineno, s.col_offset), default=None)
+
+    def first_wrong(self, lines: Collection[Place]) -> ast.stmt | None:
+        """Of the statements on these lines, the one that raised or first had a wrong value.
+
+        A whole number is no evidence: it is mostly a size that the solution does without.
+        """
+        costs = {
+            statement: -1 if statement is self.crashed else cost
+            for statement, cost in self.rank_costs().items()
+            if self.answer.places[statement.lineno - 1] in lines
+            and cost <= _NEXT_STRAY
+            and self.kind(getattr(statement, "value", statement)) != "int"
+        }
+        return min(costs, key=costs.__getitem__, default=None)
 
     def rank_costs(self) -> dict[ast.stmt, float]:
         """For each statement, how unlikely it is to hold the slip. The lowest is tried first.

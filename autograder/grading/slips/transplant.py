@@ -5,13 +5,13 @@ made, the answer is the donor, and passes. Differences are then undone for as lo
 """
 
 import ast
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import combinations
 from typing import Any
 
-from autograder.grading.slips.align import contributing, definition
+from autograder.grading.slips.align import contributing, definition, helpers
 from autograder.grading.slips.answer import (
     DEFINITIONS,
     TRANSPLANT,
@@ -25,7 +25,7 @@ from autograder.grading.slips.answer import (
     spliced,
 )
 from autograder.grading.slips.checking import Checker
-from autograder.grading.slips.words import callee, label, likeness, operands, operations
+from autograder.grading.slips.words import callee, dotted, label, likeness, operands, operations
 
 _BLOCKS = (ast.For, ast.While, ast.If, *DEFINITIONS)
 _ALIKE = 0.3  # Two statements with less in common are not versions of each other.
@@ -52,6 +52,13 @@ def _words(node: ast.AST, exact: bool) -> tuple[Any, ...]:
     if exact or hasattr(node, "body") or isinstance(node, ast.Slice | ast.JoinedStr):
         return (ast.dump(node),)
     return label(node), *plain, *(_words(part, exact) for part in operands(node))
+
+
+def _is_alias(statement: ast.stmt) -> bool:
+    """As in `layers = keras.layers`. It must stay while other lines keep their own spelling."""
+    if isinstance(statement, ast.Assign):
+        return "." in dotted(statement.value)
+    return isinstance(statement, ast.Import | ast.ImportFrom)
 
 
 def _paired(theirs: Sequence[Any], ours: Sequence[Any]) -> list[tuple[Any, Any]]:
@@ -92,6 +99,7 @@ def _paired(theirs: Sequence[Any], ours: Sequence[Any]) -> list[tuple[Any, Any]]
 class _Diff:
     answer: Answer
     key: Callable[[ast.AST], object]  # Nodes with equal keys are taken to be equal.
+    skipped: Collection[ast.AST]  # Helpers that are compared with their twins, and aliases.
 
     def _replace(self, old: Any, new: Any, text: str = "") -> _Difference:
         return _Difference((*self.answer.span(old), text or ast.unparse(new)), old, new, old.lineno)
@@ -99,8 +107,11 @@ class _Diff:
     def blocks(
         self, theirs: list[ast.stmt], ours: list[ast.stmt], pair: bool = True
     ) -> Iterator[_Difference]:
-        answer, last = self.answer, theirs[0] if is_idle(theirs[0]) else None
-        a, b = ([s for s in block if not is_idle(s)] for block in (theirs, ours))
+        a, b = (
+            [s for s in block if not is_idle(s) and s not in self.skipped]
+            for block in (theirs, ours)
+        )
+        answer, last = self.answer, None if theirs[0] in a else theirs[0]
         apart = [*((s, None) for s in a), *((None, s) for s in b)]
         for old, new in _paired(a, b) if pair else apart:
             if old is None:
@@ -222,14 +233,20 @@ class Transplant:
         if new and type(self._old) is type(new):  # The donor's helpers go inside it.
             body = [*(statement for statement in donor.body if statement is not new), *new.body]
             self._new = type(new)(**{**vars(new), "body": body})
+        theirs, ours = helpers(answer.tree, name), helpers(donor, name)
+        self._helpers = {theirs[n]: ours[n] for n in theirs if n in ours}
         self.differences = self._differences(pair=True)
-        helpers = (s for s in answer.tree.body if isinstance(s, DEFINITIONS) and s is not self._old)
-        self.distance = len(self.differences) + sum(len(helper.body) + 2 for helper in helpers)
+        others = (helper for helper in theirs.values() if helper not in self._helpers)
+        self.distance = len(self.differences) + sum(len(helper.body) + 2 for helper in others)
 
     def _differences(self, pair: bool) -> list[_Difference]:
         # Where a run is slow, differences of spelling are not worth a run each.
-        diff = _Diff(self._answer, partial(_words, exact=not self._checker.slow))
-        return list(diff.compound(self._old, self._new, pair)) if self._new else []
+        twins = self._helpers if pair else {}
+        key = cache(partial(_words, exact=not self._checker.slow))
+        statements = self._answer.statements if self._checker.slow else ()
+        diff = _Diff(self._answer, key, {*twins, *twins.values(), *filter(_is_alias, statements)})
+        pairs = [*twins.items(), (self._old, self._new)] if self._new else []
+        return [d for old, new in pairs for d in diff.compound(old, new, pair)]
 
     def _passes(self, differences: Sequence[_Difference]) -> bool:
         return self._checker.passes(spliced(self._answer.text, _changes(differences)))
@@ -245,16 +262,16 @@ class Transplant:
 
 
 def _grouped(answer: Answer, differences: list[_Difference]) -> list[list[_Difference]]:
-    """Those of one line belong together. So does an added or dropped step with its users."""
+    """Those of one line belong together. So does a step with those that start or stop using it."""
     lines = {d: answer.patch_for([d.change]).keys() for d in differences}
-    theirs = names_in(answer.parents, ast.Store)
 
     def serves(a: _Difference, b: _Difference) -> bool:
         if a.old and b.new and not (a.new or b.old) and ast.dump(a.old) == ast.dump(b.new):
             return True  # It is moved.
-        sets = a.names(ast.Store) if not (a.old and a.new) else a.names(ast.Store) - theirs
-        uses = b.names(ast.Load) | b.names(ast.Store)
-        return bool(sets & uses) and (not a.new or not b.new or not sets <= theirs)
+        if not (a.old and a.new):
+            return not a.names(ast.Store).isdisjoint(b.names(ast.Load) | b.names(ast.Store))
+        old, new = (names_in(ast.walk(n), ast.Load) if n else set() for n in (b.old, b.new))
+        return not a.names(ast.Store).isdisjoint(old ^ new)
 
     groups: list[list[_Difference]] = []
     for d in differences:
@@ -267,35 +284,23 @@ def _grouped(answer: Answer, differences: list[_Difference]) -> list[list[_Diffe
 
 
 def _as_fix(answer: Answer, group: list[_Difference]) -> Fix:
-    """Marks the lines that go or are overwritten, or else the one after which a step is missing."""
-    lines = [d.line for d in group if d.old and not isinstance(d.old, ast.Raise)]
-    for d in group:
-        if not d.old and isinstance(d.new, ast.Assign):
-            sets = names_in(ast.walk(d.new), ast.Store) - names_in(ast.walk(d.new), ast.Load)
-            earlier = [s for s in answer.statements if s.lineno <= d.line]
-            for statement in reversed(earlier):
-                if sets & names_in(answer.statements[statement], ast.Load):
-                    break
-                if sets & names_in(answer.statements[statement], ast.Store):
-                    lines += [statement.lineno] * (statement.col_offset == _depth(d))
-                    break
-    kind = (
-        Kind.EXTRA if not any(d.new for d in group) else Kind.OTHER if lines else Kind.LINE_MISSING
-    )
-    gaps = [d.line for d in group if isinstance(d.old, ast.Raise)] or [group[-1].line]
-    marked = {answer.places[line - 1] for line in lines or gaps}
+    """Marks the lines that go, or else the one after which a step is missing."""
+    gone = [d for d in group if d.old]
+    kind = Kind.OTHER if any(d.new for d in group) else Kind.EXTRA
+    if kind is Kind.OTHER and all(isinstance(d.old, ast.Raise) for d in gone):
+        kind = Kind.LINE_MISSING
+    marked = {answer.places[d.line - 1] for d in gone or group[-1:]}
     return answer.fix(kind, TRANSPLANT, marked, _changes(group))
 
 
-def _depth(added: _Difference) -> int:
-    text = added.change[2].lstrip("\n")
-    return len(text) - len(text.lstrip())
+def _is_setup(statement: ast.stmt) -> bool:
+    return isinstance(statement, DEFINITIONS) or _is_alias(statement)
 
 
 def bypassed(answer: Answer, mended: Answer, name: str) -> set[Place]:
     """The student's lines that the result rested on, and that the mend leaves without effect."""
     before, after = (
-        {version.places[s.lineno - 1] for s in contributing(version, name)}
+        {version.places[s.lineno - 1] for s in contributing(version, name) if not _is_setup(s)}
         for version in (answer, mended)
     )
     return before - after

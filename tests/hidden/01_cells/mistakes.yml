@@ -169,7 +169,7 @@ lstm_forward:
     hint: Your cell state starts as a0. It should start at zero.
     edit: {"c_next = np.zeros((n, 1))": "c_next = a0"}
   hidden-state-not-carried:
-    cost: 0.4
+    cost: 0.55
     hint: Every step starts again from a0. Hand each step the hidden state that the last one returned.
     edit: {"(x_t, a_next, c_next, parameters)": "(x_t, a0, c_next, parameters)"}
   cell-state-not-carried:
@@ -300,6 +300,7 @@ gru_param_count:
     hint: You count the weights, but not the biases.
     edit: {" + n)": ")"}
   two-sets:
+    cost: 0.6
     hint: You count the two gates. The candidate has weights too.
     edit: {"3 *": "2 *"}
   four-sets:

@@ -8,6 +8,7 @@ rnn_gradient_norms:
     hint: Your gradient crosses the matrix, but not the tanh. Each step back crosses both.
     edit: {"(slope * da)": "da"}
   slope-after-matrix:
+    cost: 0.35
     hint: You cross the matrix first and the tanh second. Going backwards, the last thing that the step did is undone first.
     edit: {"W.T @ (slope * da)": "slope * (W.T @ da)"}
   tanh-applied-twice:

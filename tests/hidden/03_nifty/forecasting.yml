@@ -176,7 +176,7 @@ naive_forecast:
     hint: You forecast the whole series. Begin with the day at position `start`.
     edit: {"start - 1 : -1": ":-1"}
   repeats-one-close:
-    cost: 0.7
+    cost: 0.8
     hint: You repeat the last close before `start`. Each evening brings a new close to forecast from.
     body: "return np.full(len(closes) - start, closes[start - 1])"
   wraps-around:

@@ -1,6 +1,7 @@
 # The suite names each of these from what the model does, so none needs a hint here.
 build_nifty_model:
   no-sequence:
+    cost: 0.35
     edit: {"128, return_sequences=True": "128"}
   return-sequences:
     edit: {"LSTM(64)": "LSTM(64, return_sequences=True)"}

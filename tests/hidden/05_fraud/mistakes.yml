@@ -63,6 +63,7 @@ false_positives_at_recall:
 
 recent_history:
   keeps-oldest:
+    cost: 0.4
     hint: Of a long history you keep the oldest transactions. The newest are at its end.
     edit: {"history[-length:]": "history[:length]"}
   padded-after:

@@ -163,7 +163,7 @@ forward_piece:
     hint: Every step gets the first cell state. Each should get the one from the step before it.
     edit: {"(x_now, a_now, c_now,": "(x_now, a_now, state[1],"}
   hidden-state-not-carried:
-    cost: 0.4
+    cost: 0.55
     hint: Every step gets the first hidden state. Each should get the one from the step before it.
     edit: {"(x_now, a_now, c_now,": "(x_now, state[0], c_now,"}
   no-state-carried:
@@ -182,7 +182,7 @@ forward_piece:
 
 backward_piece:
   forward-order:
-    cost: 0.5
+    cost: 0.6
     hint: You visit the steps from first to last. The gradient starts at the last step.
     edit: {"reversed(range(len(da_all)))": "range(len(da_all))", "dx_steps[::-1]": "dx_steps"}
   hidden-gradient-not-carried:

@@ -4,7 +4,7 @@ import ast
 from heapq import nsmallest
 
 from autograder.grading.slips.align import Part
-from autograder.grading.slips.answer import DEFINITIONS, Kind, main_part
+from autograder.grading.slips.answer import DEFINITIONS, Kind, main_part, names_in
 from autograder.grading.slips.edits.scope import PLAUSIBLE, RARE, STEP, Edits, Scope, rule
 from autograder.grading.slips.words import likeness, operations
 
@@ -38,6 +38,8 @@ def statement(scope: Scope, anchor: ast.stmt) -> Edits:
     last = scope.answer.block(anchor)[-1] is anchor
     for part in _within_reach(scope, ast.stmt):
         text = ast.unparse(part.node)
+        if not scope.sets.isdisjoint(names_in(ast.walk(part.node), ast.Store) - part.needs):
+            continue  # It would undo the student's line, and `expression` changes that instead.
         if text.partition("\n")[0] not in scope.answer.text and (last or text[:6] != "return"):
             change = scope.answer.beside(anchor, text)
             edit = scope.add(PLAUSIBLE if last else RARE, Kind.LINE_MISSING, change, anchor)
