@@ -265,7 +265,8 @@ def test_the_students_own_words_come_from_a_public_case(course, grade):
         "def gru_cell_forward(x, h, p):\n    print('n', len(h), '\\x1b[2J')\n    return p['wz']"
     )
     result = grade(answering(course, gru_cell_forward=answer)).exercises["gru_cell_forward"]
-    assert result.example == "return p['wz']\nKeyError: 'wz'\nYour code printed:\nn 4 \ufffd[2J"
+    words = "return p['wz']\nKeyError: 'wz'\nYour code printed:\nn 4 \ufffd[2J"
+    assert result.example.startswith("x_t = ") and result.example.endswith(words)
 
 
 def test_a_claim_may_fail_in_pytests_way(course, tmp_path):

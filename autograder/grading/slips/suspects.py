@@ -190,6 +190,8 @@ class Evidence:
         for statement in statements:
             value = getattr(statement, "value", None) or getattr(statement, "test", None)
             parts = [value, *value.elts] if isinstance(value, ast.Tuple) else [value]
+            if isinstance(statement, ast.Expr) and isinstance(value, ast.Call):
+                parts += value.args  # As in `items.append(value)`.
             strays = [self._strayed[part] for part in parts if part in self._strayed]
             mask = isinstance(statement, ast.Assign) and isinstance(value, ast.Compare)
             if strays and statement not in cleared and not mask:

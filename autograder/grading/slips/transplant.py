@@ -289,8 +289,24 @@ def _as_fix(answer: Answer, group: list[_Difference]) -> Fix:
     kind = Kind.OTHER if any(d.new for d in group) else Kind.EXTRA
     if kind is Kind.OTHER and all(isinstance(d.old, ast.Raise) for d in gone):
         kind = Kind.LINE_MISSING
-    marked = {answer.places[d.line - 1] for d in gone or group[-1:]}
+    lines = [d.line for d in gone]
+    if not gone and (undone := [line for d in group for line in _set_in_vain(answer, d)]):
+        kind, lines = Kind.OTHER, undone
+    marked = {answer.places[line - 1] for line in lines or [group[-1].line]}
     return answer.fix(kind, TRANSPLANT, marked, _changes(group))
+
+
+def _set_in_vain(answer: Answer, added: _Difference) -> list[int]:
+    """The line whose value an added assignment replaces before anything has read it."""
+    sets = added.names(ast.Store) - added.names(ast.Load)
+    earlier = [s for s in answer.statements if s.lineno <= added.line]
+    for statement in reversed(earlier) if isinstance(added.new, ast.Assign) else ():
+        if sets & names_in(answer.statements[statement], ast.Load):
+            break
+        if sets & names_in(answer.statements[statement], ast.Store):
+            beside = answer.block(statement)[-1].end_lineno or 0
+            return [statement.lineno] if added.line <= beside else []
+    return []
 
 
 def _is_setup(statement: ast.stmt) -> bool:

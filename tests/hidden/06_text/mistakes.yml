@@ -23,6 +23,10 @@ bits_per_character:
   natural-logarithm:
     hint: Your result is in nats. np.log has the base e, and bits need the base 2.
     edit: {"np.log2(": "np.log("}
+  no-logarithm:
+    cost: 0.85
+    hint: Your result is the mean probability. The cost of a character is a number of bits.
+    edit: {"-np.mean(np.log2(of_targets))": "np.mean(of_targets)"}
   sign-missing:
     hint: Your result is negative. The logarithm of a probability is below 0, and a cost is above 0.
     edit: {"-np.mean": "np.mean"}
