@@ -149,7 +149,7 @@ def _handout_name(trial: Trial, address: Address) -> str:
 def listed(names: list[str]) -> str:
     if len(names) > 4:
         names = [*names[:3], f"{len(names) - 3} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def signature(trial: Trial) -> str:

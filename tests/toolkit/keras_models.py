@@ -521,6 +521,9 @@ def _kind_fault(got: list[Data], want: list[Data]) -> tuple[str, str, str] | Non
     if mine == theirs:
         return None
     hint = "Go through model.summary() and the handout's list, line by line."
+    recurrent = [any(kind.endswith(RECURRENT) for kind in kinds) for kinds in (mine, theirs)]
+    if recurrent == [False, True]:
+        return "the model has no recurrent layer.", hint, "not-recurrent"
     pairs = enumerate(zip(mine, theirs, strict=False))
     index = next((i for i, (a, b) in pairs if a != b), min(len(mine), len(theirs)))
     if len(mine) < len(theirs):

@@ -100,6 +100,55 @@ def test_the_faulty_lines_are_marked_and_the_mark_is_fair(result_of, source, lin
     assert sum(part.points for part in result.deductions) == pytest.approx(lost)
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def sigmoid(x):\n    return x",
+        "def clip_by_global_norm(gradients, max_norm):\n    return gradients",
+        "def lstm_param_count(n, m):\n    return 112",
+        pytest.param(
+            "def build_nifty_model(lookback=60):\n"
+            "    L = keras.layers\n"
+            "    model = keras.Sequential([L.Input((lookback, 1)), L.Flatten(), L.Dense(1)])\n"
+            "    model.compile(optimizer='adam', loss='mse', metrics=['mae'])\n"
+            "    return model",
+            marks=pytest.mark.slow,
+        ),
+    ],
+    ids=range(4),
+)
+def test_junk_earns_next_to_nothing(result_of, source):
+    result = result_of(source)
+    assert result.score <= 0.15 * result.max_score
+
+
+def test_a_wide_transplant_marks_only_the_first_wrong_value(result_of):
+    result = result_of(
+        "def create_sequences(data, lookback=60):\n"
+        "    starts = range(len(data) - lookback)\n"
+        "    chunks = np.array([data[s : s + lookback] for s in starts])[..., None]\n"
+        "    return chunks[:, :-1, :], chunks[:, -1, 0]"
+    )
+    assert [at.line for at in result.lines] == [4] and not result.only_these
+
+
+def test_a_fault_in_a_helper_is_marked_in_the_helper(result_of):
+    result = result_of(
+        "def gru_cell_forward(x_t, h_prev, p):\n"
+        "    def layer(name, state, squash):\n"
+        "        return squash(p['W' + name] @ np.vstack([state, x_t])) + p['b' + name]\n"
+        "    z, r = layer('z', h_prev, sigmoid), layer('r', h_prev, sigmoid)\n"
+        "    return z * h_prev + (1 - z) * layer('h', r * h_prev, np.tanh)"
+    )
+    assert [at.line for at in result.lines] == [3] and result.only_these
+
+
+def test_an_answer_that_leaves_a_classmates_passing_path_is_judged_by_the_claims(result_of):
+    """It is right on every call but the one with a batch."""
+    right, wrong = GRU, GRU.replace("return z", "return (x_t.shape[1] == 1) * z")
+    assert [result_of(s).status for s in (right, wrong, right)] == ["passed", "failed", "passed"]
+
+
 def test_no_transplanted_line_is_shown(result_of):
     result = result_of(GATES)
     assert "np.tanh(c" in result.edits[0]

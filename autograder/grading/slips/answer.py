@@ -74,6 +74,7 @@ class Fix(NamedTuple):
 
 
 TRANSPLANT = "transplant"
+WIDE = (Kind.FIRST, Kind.TOGETHER)  # Transplants of several lines, which may hold several faults.
 
 
 def spliced(text: str, changes: Sequence[Change]) -> str:

@@ -11,7 +11,7 @@ from autograder.core.course import Course
 from autograder.grading.reference import Donor, FreshSeeds, LiveReference, Reference
 from autograder.grading.slips import pricing
 from autograder.grading.slips.align import Aligned, align, contributing, leading_to, parameters
-from autograder.grading.slips.answer import TRANSPLANT, Answer, Fix, Kind, Place
+from autograder.grading.slips.answer import TRANSPLANT, WIDE, Answer, Fix, Kind, Place
 from autograder.grading.slips.checking import ALLOWANCES, Checker
 from autograder.grading.slips.edits import registry
 from autograder.grading.slips.running import EditRunner, Known
@@ -34,7 +34,6 @@ _BEFORE_SLOW_TRANSPLANT = 12  # As where a model is built.
 _FOR_ONE_LINE = 40  # Where one line is replaced. An edit then only names the kind of fault.
 _FOR_EACH_LINE = 120  # Of a wider transplant.
 _MOST_LINES = 3  # A transplant of more does not show which of them is at fault.
-_WIDE = (Kind.FIRST, Kind.TOGETHER)  # Such a mend may give a right variable another job.
 
 
 def mendable(course: Course, assignment: str, name: str, reference: Reference) -> bool:
@@ -259,17 +258,18 @@ class Mender:
             return fix._replace(kind=Kind.TOGETHER, marked=())
         return fix._replace(kind=Kind.TOGETHER) if fix.marked[1:] else fix
 
-    def _merit(self, mend: Mend) -> tuple[float, int]:
-        """The share of the points that it leaves. Of equals, a small edit says more."""
+    def _merit(self, mend: Mend) -> tuple[bool, float, int]:
+        """A mend that tells its faults apart is best, then the cheapest, then small edits."""
         size = self.trial.reference.words(self.trial.exercise).size or mend.answer.size
         share = 1 - sum(pricing.costs(mend.fixes, mend.supplied, pricing.USUAL, size))
-        return round(share, 6), -sum(fix.rule == TRANSPLANT for fix in mend.fixes)
+        precise = all(fix.kind not in WIDE for fix in mend.fixes)
+        return precise, round(share, 6), -sum(fix.rule == TRANSPLANT for fix in mend.fixes)
 
     def _first_wrong(
         self, answer: Answer, mended: Answer, call: Call | None, checker: Checker, mend: Mend
     ) -> str:
         """The first of the student's variables to take a value that it never has when mended."""
-        if call is None or checker.slow or any(f.kind in _WIDE for f in mend.fixes):
+        if call is None or checker.slow or any(f.kind in WIDE for f in mend.fixes):
             return ""
         try:
             theirs, right = (checker.trace(version, call).changes for version in (answer, mended))

@@ -3,15 +3,19 @@
 from collections.abc import Sequence
 from math import prod
 
-from autograder.grading.slips.answer import TRANSPLANT, Fix, Kind
+from autograder.grading.slips.answer import TRANSPLANT, WIDE, Fix, Kind
 
 USUAL = 0.25  # The cost of a slip, where only two mends are compared.
-_OF_TYPING = 0.7  # Times the usual cost, for what Python itself points out.
+# Times the usual cost:
+_OF_TYPING = 0.7  # For what Python itself points out.
 _OF_THOUGHT = 1.25  # Where a step is missing, needless or out of place.
-_WEIGHTS = dict.fromkeys((Kind.UNDEFINED, Kind.SYNTAX), _OF_TYPING) | dict.fromkeys(
-    (Kind.MISSING, Kind.LINE_MISSING, Kind.EXTRA, Kind.UPDATE, Kind.PLACE, Kind.BRACKETS),
-    _OF_THOUGHT,
-)
+_OF_SEVERAL_LINES = 1.5
+_STEPS = (Kind.MISSING, Kind.LINE_MISSING, Kind.EXTRA, Kind.UPDATE, Kind.PLACE, Kind.BRACKETS)
+_WEIGHTS = {
+    **dict.fromkeys((Kind.UNDEFINED, Kind.SYNTAX), _OF_TYPING),
+    **dict.fromkeys(_STEPS, _OF_THOUGHT),
+    **dict.fromkeys(WIDE, _OF_SEVERAL_LINES),
+}
 _FURTHER_EDIT = 0.4  # Of a slip's cost, for its second and its third edit.
 _LONG_ENOUGH = 60  # Expressions. In a shorter answer, one slip is more of the whole.
 # Shares of the work, supplied by a mend: what a slip's cost pays for, and what leaves nothing,
@@ -55,7 +59,7 @@ def costs(fixes: Sequence[Fix], supplied: float, cost: float, size: int) -> list
     ]
     kept = [1 - one_slip(cost * weight, size) for weight in weights]
     own = min(1, max(0, NOTHING_LEFT - supplied) / (NOTHING_LEFT - _IN_A_SLIP))
-    left = min(prod(kept), max(kept) * own)
+    left = min(prod(kept), (1 - one_slip(cost * min(*weights, _OF_THOUGHT), size)) * own)
     return [(1 - left) * weight / sum(weights) for weight in weights]
 
 

@@ -291,6 +291,10 @@ scan_rnn:
     edit: {"keras.ops.transpose(x)": "np.transpose(x)"}
 
 build_recall_model:
+  not-recurrent:
+    cost: 0.9
+    edit:
+      "recurrent[kind](units)": "keras.layers.GlobalAveragePooling1D(), keras.layers.Dense(units)"
   layer-kind:
     edit: {"recurrent[kind]": 'recurrent["lstm"]'}
   layer-units:

@@ -1,5 +1,10 @@
 # The suite names each of these from what the model does, so none needs a hint here.
 build_nifty_model:
+  not-recurrent:
+    cost: 0.9
+    edit:
+      "LSTM(128, return_sequences=True)": "Flatten()"
+      "LSTM(64)": "Dense(64)"
   no-sequence:
     cost: 0.35
     edit: {"128, return_sequences=True": "128"}

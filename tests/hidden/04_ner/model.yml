@@ -1,5 +1,10 @@
 # The suite names each of these from what the model does, so none needs a hint here.
 build_ner_model:
+  not-recurrent:
+    cost: 0.9
+    edit:
+      "Bidirectional(keras.layers.LSTM(128, return_sequences=True))": "Dense(128)"
+      "Bidirectional(keras.layers.LSTM(64, return_sequences=True))": "Dense(64)"
   no-mask:
     edit: {", mask_zero=True": ""}
   embedding-rows:

@@ -87,6 +87,10 @@ recent_history:
     edit: {"np.zeros": "np.ones"}
 
 build_fraud_model:
+  not-recurrent:
+    cost: 0.9
+    edit:
+      "LSTM(32, use_cudnn=False)": "GlobalAveragePooling1D(), keras.layers.Dense(32)"
   no-mask:
     edit: {"keras.layers.Masking(),": ""}
   wrong-steps-masked:

@@ -36,10 +36,12 @@ def statement(scope: Scope, anchor: ast.stmt) -> Edits:
     if not scope.donor or isinstance(anchor, (*DEFINITIONS, ast.Return)) or not anchor.col_offset:
         return
     last = scope.answer.block(anchor)[-1] is anchor
+    looping = any(isinstance(node, ast.For | ast.While) for node in scope.answer.above(anchor))
+    already = scope.sets if looping else scope.sets | scope.names.keys()
     for part in _within_reach(scope, ast.stmt):
+        if not already.isdisjoint(names_in(ast.walk(part.node), ast.Store) - part.needs):
+            continue  # It would undo a line of the student's, and that line is then the fault.
         text = ast.unparse(part.node)
-        if not scope.sets.isdisjoint(names_in(ast.walk(part.node), ast.Store) - part.needs):
-            continue  # It would undo the student's line, and `expression` changes that instead.
         if text.partition("\n")[0] not in scope.answer.text and (last or text[:6] != "return"):
             change = scope.answer.beside(anchor, text)
             edit = scope.add(PLAUSIBLE if last else RARE, Kind.LINE_MISSING, change, anchor)
