@@ -18,7 +18,7 @@ from autograder.notebooks.reading import read_cells
 from autograder.runners.jobs import Job
 
 FAMILIES = (["+", "-", "*", "/"], ["@", "*", "+"], ["<", "<=", ">", ">="], ["==", "!="])
-FAMILIES += (["**", "*"], ["//", "/", "%"], ["and", "or"])
+FAMILIES += (["**", "*"], ["//", "/", "%"], ["and", "or"], ["+=", "-=", "*=", "/="], ["&", "|"])
 
 
 def swaps(source: str, exercise: str) -> Iterator[tuple[int, str]]:
@@ -27,9 +27,14 @@ def swaps(source: str, exercise: str) -> Iterator[tuple[int, str]]:
     (function,) = (n for n in ast.parse(source).body if getattr(n, "name", "") == exercise)
     for node in (n for statement in function.body for n in ast.walk(statement)):
         match node:
-            case ast.BinOp(left) | ast.Compare(left) | ast.BoolOp(_, [left, *_]):
+            case (
+                ast.BinOp(left)
+                | ast.AugAssign(left)
+                | ast.Compare(left)
+                | ast.BoolOp(_, [left, *_])
+            ):
                 line, start = lines[left.end_lineno - 1], left.end_col_offset
-                sign = re.compile(r"[\s)]*([-+*/@<>=!%]+|and|or)").match(line, start)
+                sign = re.compile(r"[\s)]*([-+*/@<>=!%&|]+|and|or)").match(line, start)
                 family = next((f for f in FAMILIES if sign and sign[1] in f), ())
                 for new in (new for new in family if new != sign[1]):
                     changed = lines.copy()
