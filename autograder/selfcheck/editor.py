@@ -13,9 +13,10 @@ SECONDS_TO_SAVE = 30
 # JupyterLab and Notebook 7 run the command of such a button. Elsewhere the student saves.
 _PRESS_SAVE = """<button hidden id="{code}" data-commandlinker-command="docmanager:save"></button>
 <script>setTimeout(() => document.getElementById("{code}")?.click(), 300)</script>"""
+# It scrolls twice, since JupyterLab draws cells as they come near, which moves those below.
 _SCROLL = """<script>{
 const cell = document.currentScript?.closest(".jp-Cell");
-setTimeout(() => cell?.scrollIntoView({block: "nearest"}), 600)
+for (const ms of [600, 1200]) setTimeout(() => cell?.scrollIntoView({block: "center"}), ms)
 }</script>"""
 _NOTHING = {"text/plain": ""}
 

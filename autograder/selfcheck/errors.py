@@ -33,7 +33,7 @@ def explain(error: BaseException, namespace: dict[str, Any], root: Path) -> Advi
         where = "this cell" if function == _CELL else f"the cell of {function}"
         return Advice(
             f"Interrupted at line {line} of {where}:  {text}\n"
-            "This cell did not finish. Run it again, to its end, before you run the cells below."
+            "The cell that you ran did not finish. Run it to its end before the cells below it."
         )
     if frame is not frames[-1][0]:  # A library raised it.
         return Advice(None)

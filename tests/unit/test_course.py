@@ -6,6 +6,7 @@ import re
 
 import nbformat
 import pytest
+from lesson_conclusions import CONCLUSIONS
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 
@@ -23,7 +24,8 @@ def execute(path, checks=True):
     """Run a notebook in a real kernel, and return all that it printed."""
     notebook = nbformat.read(path, 4)
     notebook.cells = [c for c in notebook.cells if checks or not c.id.startswith("check_")]
-    NotebookClient(notebook, timeout=1200, resources={"metadata": {"path": path.parent}}).execute()
+    folder = {"metadata": {"path": path.parent}}
+    NotebookClient(notebook, timeout=1200, resources=folder, coalesce_streams=True).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert [output.text for output in outputs if output.get("name") == "stderr"] == []
     return "\n".join(o.get("text") or o.get("data", {}).get("text/plain", "") for o in outputs)
@@ -123,19 +125,8 @@ def assert_checks_passed(course, assignment, printed):
 def test_the_solution_runs_in_a_kernel(course, assignment):
     printed = execute(course.solution(assignment))
     assert_checks_passed(course, assignment, printed)
-    if assignment == "07_attention":
-        assert_attention_removes_the_bottleneck(printed)
-
-
-def assert_attention_removes_the_bottleneck(printed):
-    """The columns are the lengths 5, 10, 20, 30, 40, 50 and 60."""
-    plain, attending = (
-        [int(share) for share in re.findall(r"\d+", re.search(rf"{name}  .*", printed)[0])]
-        for name in ("without attention", "with attention")
-    )
-    assert plain[0] >= 90 and plain[3] <= 60
-    assert min(attending[:5]) >= 85 and attending[6] < attending[4] - 5
-    assert "your scores and Keras's is 0.000" in printed
+    if assignment in CONCLUSIONS:
+        CONCLUSIONS[assignment](printed)
 
 
 @pytest.mark.slow
@@ -147,7 +138,8 @@ def test_the_forecaster_on_the_real_index(course, shared, tmp_path, monkeypatch)
     naive = re.search(r"tomorrow = today\D+(\d+)", printed)
     on_returns = re.search(r"log returns\D+(\d+)", printed)
     assert int(naive[1]) == 116
-    assert abs(int(on_returns[1]) - 116) <= 5  # It trains on only 241 windows.
+    assert abs(int(on_returns[1]) - 116) <= 5
+    CONCLUSIONS["03_nifty"](printed)
 
 
 @pytest.mark.slow
@@ -170,4 +162,4 @@ def test_the_tagger_on_real_news_tweets_and_hindi(course, shared, tmp_path, monk
     assert f1("four views, legal tags")[-1] >= 0.70
     assert f1("four views, trained on Hinglish")[-1] >= 0.60
     assert f1("four views, trained on Hindi")[-1] > f1("lookup table")[-1]
-    assert f1("four views")[-1] > f1("four views, forward only")[-1] + 0.03
+    CONCLUSIONS["04_ner"](printed)

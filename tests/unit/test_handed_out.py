@@ -14,7 +14,7 @@ from autograder.core import versions
 from autograder.notebooks import markers
 from autograder.notebooks.reading import read_cells
 from autograder.records.answers import Handout
-from samples import solution
+from samples import lost_marks, solution
 
 # The EDITION line of each notebook that release 2.0.0 handed out.
 EDITIONS = {
@@ -84,6 +84,17 @@ def test_no_text_of_an_old_notebook_is_taken_for_the_students(course, assignment
     ]
     found = Handout(course, assignment).read(cells, {}, "x")
     assert (found.other_text, found.other_code, found.reworded) == ("", "", "")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("release", "assignment"),
+    [*(("1.0.0", name) for name in list(EDITIONS)[:5]), *(("2.0.0", name) for name in EDITIONS)],
+)
+def test_a_right_old_notebook_keeps_full_marks(course, grade, release, assignment):
+    verdict = grade(old_solution(course, assignment, release), assignment)
+    assert verdict.exercises.keys() == course.config.assignments[assignment].exercises.keys()
+    assert lost_marks(verdict) == {}
 
 
 def answering_q9(course, cells, student, choice):

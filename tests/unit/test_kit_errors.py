@@ -74,7 +74,7 @@ def test_an_interrupt_says_where_it_stopped_and_what_to_run(run):
     run("import signal\ndef train():\n    signal.raise_signal(signal.SIGINT)")
     assert run("train()").splitlines() == [
         "Stopped. Interrupted at line 3 of the cell of train:  signal.raise_signal(signal.SIGINT)",
-        "This cell did not finish. Run it again, to its end, before you run the cells below.",
+        "The cell that you ran did not finish. Run it to its end before the cells below it.",
     ]
 
 
