@@ -48,6 +48,10 @@ def command(
     for student, assignment in settled:
         total, others = results[student].total(assignment), results[student].holds(assignment)
         still = f" Still held: {', '.join(dict.fromkeys(h.kind for h in others))}." * bool(others)
-        grade = "no grade" if total is None else f"{total:g}"
+        grade = (
+            "no grade"
+            if total is None
+            else f"{total:g} of {results[student].maximum(assignment):g}"
+        )
         click.echo(terminal.plain(f"{student}, {assignment}: {grade}.{still}"))
     click.echo(f"Settled {len(settled)} grade(s) that were held as {kind}.")

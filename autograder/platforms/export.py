@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 from pathlib import Path
 
 from autograder.core.course import Course
 from autograder.core.files import write_whole, zipped
-from autograder.core.results import StudentResult
+from autograder.core.results import Kind, StudentResult
 from autograder.core.submission import Person
 
 
@@ -96,6 +97,8 @@ class Export:
             reason = "nothing was handed in, and the platform has a grade already"
         elif assignment in self._unplaced:
             reason = "no zero is sent while some work is of nobody on the platform's list"
+        elif assignment in self._owner_in_doubt:
+            reason = "no zero is sent while a `group` or `identity` hold may be about their work"
         elif assignment in self.unclaimed:
             reason = "no zero is sent while a line of extensions.csv fits no single student"
         elif due and datetime.now(UTC) < due + timedelta(minutes=config.late.grace_minutes):
@@ -105,6 +108,12 @@ class Export:
             return "0"
         self.skip(assignment, reason, student)
         return ""
+
+    @cached_property
+    def _owner_in_doubt(self) -> set[str]:
+        outcomes = (pair for result in self.results for pair in result.assignments.items())
+        kinds = Kind.GROUP, Kind.IDENTITY
+        return {a for a, outcome in outcomes if any(h.kind in kinds for h in outcome.holds)}
 
     def _as_sent(self, result: StudentResult, assignment: str) -> StudentResult:
         """Without the written answers if they are left out, and their share of the penalty."""

@@ -16,6 +16,7 @@ def scores_of(result: StudentResult, assignment: str) -> Scores:
         student=result.student,
         assignment=assignment,
         total=total,
+        out_of=result.maximum(assignment),
         points={**points, **{name: answer.score for name, answer in written.items()}},
         by_hand=(*by_hand, *written),
         late_charge=outcome.late_charge,
@@ -32,10 +33,12 @@ def record(store: Store, result: StudentResult) -> Iterator[Change]:
             continue
         new = store.scores.put(scores_of(result, assignment))
         # While a lower grade is held, the totals stay, and its cause is still to be told.
-        if old and any(hold.kind is Kind.LOWERED for hold in outcome.holds):
+        is_held = any(hold.kind is Kind.LOWERED for hold in outcome.holds)
+        if old and is_held:
             new = store.scores.put(new, hand_in=old.hand_in, course_digest=old.course_digest)
         if old and old.total is not None:
             why = f"now {outcome.state}" if new.total is None else between(old, new)
+            why = why and ("what was sent stands, while a lower grade is held" if is_held else why)
             if why:
                 change = {"before": old.total, "after": new.total, "why": why}
                 own = {"student": result.student, "assignment": assignment, **change}

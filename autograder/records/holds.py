@@ -96,6 +96,9 @@ def _identity(case: Case, hand_in: HandIn) -> Iterator[Hold]:
     if not team.group and identity.letters(hand_in.label) in facts.group_names:
         why = f"{hand_in.label} is a group's name, and no list for this assignment says whose."
         yield hold(Kind.GROUP, why, _REGROUP, hand_in.label)
+    elif not team.group and facts.group_names and _bears_another_name(case, hand_in):
+        why = f"The file is under the name {hand_in.label}, which may be a group's."
+        yield hold(Kind.GROUP, why, _REGROUP, hand_in.label)
     elif not (
         store.listings.get(case.assignment, student) or store.listings.get(CLASS_LIST, student)
     ):
@@ -107,6 +110,15 @@ def _identity(case: Case, hand_in: HandIn) -> Iterator[Hold]:
         why = f"The id is nearly the same as {' and '.join(others[:_FEW])}."
         remedy = "If they are one student: `autograder show STUDENT --same-as ID`."
         yield hold(Kind.IDENTITY, why, remedy, others)
+
+
+def _bears_another_name(case: Case, hand_in: HandIn) -> bool:
+    """A platform puts a group's name where the student's would be, and does not say which it is."""
+    store, label = case.facts.store, identity.letters(hand_in.label)
+    known = store.students[case.student]
+    if not (hand_in.address and known.name) or store.listings.get(case.assignment, case.student):
+        return False
+    return not any(word and word in label for word in map(identity.letters, known.name.split()))
 
 
 def _listed_elsewhere(case: Case) -> Team | None:
@@ -237,9 +249,12 @@ def _marks(case: Case) -> Iterator[Hold]:
             what = "the answer, its automatic score or its points changed"
             if row.seen.answer != row.work.shown(row.name):
                 what = "the answer changed"
+            elif row.mark and row.mark.points != row.points:
+                what = f"its points went from {row.mark.points:g} to {row.points:g}"
             elif None not in (row.seen.auto, row.auto) and row.seen.auto != row.auto:
                 what = f"the automatic score went from {row.seen.auto:g} to {row.auto:g}"
-            given = f"marked {row.score:g}" if row.entered.given and row.score is not None else ""
+            score = row.score if row.entered.score is None else row.entered.score
+            given = f"marked {score:g}" if row.entered.given and score is not None else ""
             why = f"{row.name}: {what} after it was {given or 'commented on'}."
             remedy = "Change or confirm that on the marking page."
             yield hold(Kind.CHANGED_ANSWER, why, remedy, row.name, row.work_version)

@@ -108,8 +108,10 @@ class Row:
 
     @property
     def score(self) -> float | None:
-        """What counts. No score is not a zero."""
+        """What counts. No score is not a zero. Points that were cut since marking cap it."""
         base = self.auto if self.entered.score is None else self.entered.score
+        if base is not None and self.mark and self.points < self.mark.points:
+            base = min(base, self.points)
         return None if base is None else round(base + (self.entered.extra or 0), 6)
 
     @cached_property

@@ -180,6 +180,7 @@ class Scores(Stored):
     student: str
     assignment: str
     total: float | None
+    out_of: float | None = None
     points: dict[str, float | None] = {}  # By exercise or question.
     by_hand: tuple[str, ...] = ()  # Those that a TA gave.
     late_charge: float = 0.0

@@ -83,11 +83,15 @@ def lowered(
     }
     earned = sum(score or 0 for score in (sent.points | remarked).values())
     was, total = round(max(earned - sent.late_charge, 0), 2), today.total(assignment)
-    if (total or 0) >= was:
+    # Exports scale a total to the platform's maximum, so its share must not fall either.
+    out_of = today.maximum(assignment)
+    then = sent.out_of or out_of
+    if (total or 0) >= was and round((total or 0) * then - was * out_of, 2) >= 0:
         return None
-    now = "no hand-in" if total is None else f"{total:g}"
+    before, after = ("", "") if then == out_of else (f" of {then:g}", f" of {out_of:g}")
+    now = "there would be no grade" if total is None else f"it would be {total:g}{after}"
     moved = "" if total is None else history.between(sent, history.scores_of(today, assignment))
-    why = f"{was:g} was sent, and stands. Graded again, it would be {now}{moved and ': '}{moved}."
+    why = f"{was:g}{before} was sent, and stands. Graded again, {now}{moved and ': '}{moved}."
     remedy = "Settling this accepts the lower grade. Or override it on the marking page."
-    found = hold(Kind.LOWERED, why, remedy, sent.number, round(was - (total or 0), 2))
+    found = hold(Kind.LOWERED, why, remedy, sent.number, round(was - (total or 0), 2), after)
     return Lowered(found, facts.store, sent, today, set(remarked))

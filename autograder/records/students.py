@@ -17,6 +17,21 @@ def place(store: Store, assignment: str, people: Sequence[Person], listed: bool)
 
     `listed` says that they are a roster's. A roster may show that two students are one.
     """
+    # Two folders of one download are one student's where a TA or a roster has said so.
+    told = [None if listed else _told(store, person) for person in people]
+    rest = [person for person, student in zip(people, told, strict=True) if not student]
+    placed = iter(_place(store, assignment, rest, listed))
+    return [student or next(placed) for student in told]
+
+
+def _told(store: Store, person: Person) -> str | None:
+    if person.name or person.platform or person.participant or store.students.get(person.student):
+        return None
+    fits = store.students.where("ids", person.student)
+    return fits[0].student if len(fits) == 1 else None
+
+
+def _place(store: Store, assignment: str, people: Sequence[Person], listed: bool) -> list[str]:
     numbered = _participants(store, assignment)
     given = [numbered.get(p.participant, "") if not p.group else "" for p in people]
     # A download without emails may have been put with a namesake's work.

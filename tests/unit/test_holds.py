@@ -192,7 +192,7 @@ def test_a_settled_hold_returns_only_if_its_facts_change(course, out):
     late = {"asha_LATE_1_9001_a.ipynb": RIGHT}
     marked(course, late)
     assert sent(course) is None and "submitted" in sent_to_canvas.said.output
-    assert "asha_1, a1: 90." in settle(out, "no-time", "asha_1")
+    assert "asha_1, a1: 90 of 100." in settle(out, "no-time", "asha_1")
     assert not held(grade(course, late)) and sent(course) == 90
     assert "Settled 0" in settle(out, "no-time")
     assert held(grade(course, {"asha_LATE_1_9002_a.ipynb": work(note=1)})) == {"asha_1": "no-time"}
@@ -362,3 +362,50 @@ def test_a_lowered_grade_says_what_moved(course):
     sent(course, "--autograded-only")
     said = flagged(grade(course, {"asha_1_9002_sums.ipynb": WRONG}))["asha_1"]
     assert "it would be 75: halve 30 to 25 (the submission changed)." in said
+
+
+def test_more_points_do_not_lower_the_share_that_was_sent(course, out):
+    grade(course, {ASHA: WRONG})
+    sent(course, "--autograded-only")
+    exercises = {"double": {"points": 50}, "halve": {"points": 60}}
+    course = make_course(course.root, second={}, due="2027-01-15 23:59", exercises=exercises)
+    assert "75 of 100 was sent, and stands" in flagged(grade(course))["asha_1"]
+    assert sent(course, "--autograded-only") is None
+    assert "75 of 130" in settle(out, "lowered")
+    assert sent(course, "--autograded-only") == 75
+
+
+def test_a_mark_never_counts_for_more_than_its_questions_points(course, out):
+    grade(course, {ASHA: RIGHT})
+    mark(course, "why", 10, student="asha_1")
+    course = make_course(course.root, second={}, written={"why": 6})
+    assert "its points went from 12 to 6" in flagged(grade(course))["asha_1"]
+    assert "86 of 86" in settle(out, "changed-answer")
+
+
+def test_two_folders_that_were_joined_stay_one_student(course, out):
+    folders = {"asha/sums.ipynb": WRONG, "asha (2)/sums.ipynb": RIGHT}
+    second = grade(course, folders)["asha (2)"].assignments["a1"].hand_in
+    invoke("show", "asha (2)", "--out", out, "--same-as", "asha", "--use", second)
+    for _ in range(2):
+        results = grade(course, folders)
+        assert (totals(results), held(results)) == ({"asha": 80}, {})
+
+
+def test_two_real_students_are_not_joined_by_a_slip(course, out):
+    grade(course, {ASHA: RIGHT, "ben_2_9002_sums.ipynb": WRONG}, {"cy/a.ipynb": work(halve=1)})
+    assert "two people" in invoke("show", "ben_2", "--out", out, "--same-as", "asha_1").output
+    said = invoke("show", "cy", "--out", out, "--same-as", "asha_1")
+    assert said.exit_code == 1 and "cannot be undone" in said.output
+    assert totals(grade(course)) == {"asha_1": 80, "ben_2": 75, "cy": 51}
+    assert invoke("show", "cy", "--out", out, "--same-as", "asha_1", "--yes").exit_code == 0
+    assert totals(grade(course)).keys() == {"asha_1", "ben_2"}
+
+
+@pytest.mark.parametrize(("label", "kinds"), [("green", ["group"]), ("raoasha", [])])
+def test_new_groups_without_their_list_are_held(course, label, kinds):
+    roster = "name,canvas_user_id,group_name\nAsha Rao,1,Red\nBen Li,2,Red\n"
+    grade(course, {"red_1_9001_sums.ipynb": RIGHT}, roster=roster)
+    results = grade(course, {f"{label}_1_9002_powers.ipynb": work(POWERS)})
+    assert list(held(results, "a2").values()) == kinds
+    assert sent_to_canvas(course, "a2", [1, 2], "--missing-as-zero")[2] == (None if kinds else 0)

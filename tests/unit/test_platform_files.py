@@ -190,7 +190,7 @@ def test_a_canvas_group_shares_its_mark_whoever_uploads(course):
     results = grade(course, {"teamrocket_LATE_102_9002_a.zip": zipped({"a.ipynb": RIGHT})})
     assert totals(results) == {"onesample_101": 89, "threesample_103": None, "twosample_102": 89}
     gradebook = "Student,ID,Section,Sums (1)\n" + "".join(f"S,{n},A,\n" for n in (101, 102, 103))
-    assert exported(course, "canvas", gradebook, "Sums (1)") == ["80", "80", ""]
+    assert exported(course, "canvas", gradebook, "Sums (1)") == ["80", "80"]
     with zipfile.ZipFile(course.root / "grades/export/canvas-feedback-a1.zip") as feedback:
         inner = zipfile.ZipFile(io.BytesIO(feedback.read("teamrocket_LATE_102_9002_feedback.zip")))
         assert b"Team Rocket" in inner.read("feedback.html")

@@ -156,10 +156,8 @@ def test_changing_the_course_loses_no_mark(course):
     mark(course, "how", 8, comment="Kept.")
     exercises = {"double": {"points": 40}, "halve": {"points": 30}}
     result = regrade(make_course(course.root, exercises=exercises, written={"why": 6}))
-    assert why_held(result) == [
-        "why: the answer, its automatic score or its points changed after it was marked 9."
-    ]
-    assert (result.total("a1"), result.maximum("a1")) == (79, 76)
+    assert why_held(result) == ["why: its points went from 12 to 6 after it was marked 9."]
+    assert (result.total("a1"), result.maximum("a1")) == (76, 76)
 
     restored = regrade(make_course(course.root))
     assert (restored.written["how"].score, restored.written["how"].comment) == (8, "Kept.")
