@@ -108,8 +108,8 @@ class Trial:
         try:
             if self._follows_a_pass(start):
                 return self
-        except Stopped as error:
-            stop = error  # The claims will come to the same call, which must not run twice.
+        except Stopped as stopped:
+            stop = stopped  # The claims will come to the same call, which must not run twice.
 
         def ask_student(call: Call) -> Reply:
             calls.append(call)
