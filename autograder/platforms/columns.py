@@ -22,9 +22,14 @@ def column(table: Table, *headings: str) -> int | None:
     return next((header.index(heading) for heading in headings if heading in header), None)
 
 
+def tidy(text: str) -> str:
+    """On one line, with plain spaces."""
+    return printable(" ".join(text.split()))
+
+
 def cell(table: Table, row: list[str], *headings: str) -> str:
     index = column(table, *headings)
-    text = "" if index is None else printable(" ".join(row[index].split()))
+    text = "" if index is None else tidy(row[index])
     return re.sub(r"^(\d+)\.0$", r"\1", text)  # pandas writes the id 481 as 481.0.
 
 

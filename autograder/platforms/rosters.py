@@ -1,6 +1,7 @@
 """Reading any list of students: a platform's table, or a plain class list."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from datetime import tzinfo
 from pathlib import Path
@@ -60,6 +61,13 @@ def _is_header(cells: list[str]) -> bool:
     return known and not any(re.fullmatch(r"\S+@\S+|\d{3,}", text) for text in cells)
 
 
+def _plain_number(text: str) -> str:
+    """A spreadsheet may show the id 20270011 as 20,270,011."""
+    plain = unicodedata.normalize("NFKC", text)
+    is_number = re.fullmatch(r"\d+|[1-9]\d{0,2}([., ]\d{3})+", plain)
+    return re.sub(r"\D", "", plain) if is_number else text
+
+
 def _plain_people(table: Table, path: Path) -> list[Person]:
     """The rosters of Gradescope, Brightspace, GitHub Classroom, Classroom 50 and nbgrader too."""
     has_ids = column(table, *_IDS, *_EMAILS) is not None
@@ -69,6 +77,8 @@ def _plain_people(table: Table, path: Path) -> list[Person]:
     for line, row in table.rows.items():
         if _STAFF.search(cell(table, row, "role").casefold()) or not squash("".join(row)):
             continue
+        if [squash(text) for text in row if re.search(r"[^\W\d]", text)] == ["total"]:
+            continue  # A spreadsheet's row of sums.
         if any(row[len(table.header) :]):
             raise UserError(
                 f"{path}, line {line}: this row has more cells than the header. "
@@ -78,6 +88,7 @@ def _plain_people(table: Table, path: Path) -> list[Person]:
         name = cell(table, row, *_NAMES) or " ".join(parts).strip()
         email = cell(table, row, *_EMAILS)
         ids = [*(cell(table, row, heading).removeprefix(marked) for heading in _IDS), email]
+        ids = list(dict.fromkeys([*map(_plain_number, ids), *ids]))
         first = next(filter(None, ids), "")
         if not (first if has_ids else name):
             raise UserError(f"{path}, line {line}: this row has no id. Add one, or delete the row.")
@@ -86,7 +97,7 @@ def _plain_people(table: Table, path: Path) -> list[Person]:
         platform = {
             "github": cell(table, row, "githubusername", "username") if on_github else "",
             "email": email,
-            "sis_id": cell(table, row, "sid"),
+            "sis_id": _plain_number(cell(table, row, "sid")),
             "section": cell(table, row, "section"),
         }
         name = name or cell(table, row, "identifier", "rosteridentifier", "student")

@@ -16,7 +16,7 @@ from autograder.core.errors import UserError
 from autograder.core.submission import Person, When
 from autograder.core.tables import Table, read_table
 from autograder.intake.tree import printable
-from autograder.platforms.columns import cell, column, mangled, person, squash
+from autograder.platforms.columns import cell, column, mangled, person, squash, tidy
 
 DRAFT = "Moodle has it as a draft, which was never submitted."
 REOPENED = "Moodle has opened a new attempt, which has not been submitted."
@@ -26,6 +26,7 @@ _SOURCE = "Moodle's grading worksheet"
 _STATUS = ("status", "estado", "estatus")
 _IDENTIFIER = ("identifier", "id", "identificador")
 _NAME = ("fullname", "vollständigername", "nombrecompleto")
+_EMAIL = ("emailaddress", "emailadresse", "direccióndecorreo")
 _OTHER_IDS = (
     *("username", "anmeldename", "nombredeusuario", "idnumber", "idnummer", "númerodeid"),
 )
@@ -137,8 +138,9 @@ def _people(table: Table, path: Path, zone: tzinfo, grade: int) -> list[Person]:
         if not (number := re.fullmatch(r"\D+(\d+)", identifier)):
             raise UserError(mangled(path, line, identifier, 'an identifier like "Participant 123"'))
         email = next((text for text in row[:grade] if re.fullmatch(r"[^@\s]+@[^@\s]+", text)), "")
+        email = cell(table, row, *_EMAIL) or email
         ids = [email, *(cell(table, row, heading) for heading in _OTHER_IDS)]
-        full_name = printable(row[name]) if name is not None else ""
+        full_name = tidy(row[name]) if name is not None else ""
         one = person(line, full_name, ids, {"email": email})
         one.student, one.participant = full_name or f"Participant_{number[1]}", number[1]
         if group is not None:
@@ -146,7 +148,7 @@ def _people(table: Table, path: Path, zone: tzinfo, grade: int) -> list[Person]:
             one.group_label = file_label(one.group)
         own_due = row[due] if due is not None and row[due] not in usual else ""
         if status is not None:
-            _add_times(one, row[status], cell(table, row, *_SUBMITTED_AT), own_due, zone)
+            _add_times(one, tidy(row[status]), cell(table, row, *_SUBMITTED_AT), own_due, zone)
         if found.setdefault(number[1], one).name != one.name:
             raise UserError(f"{path}: {found[number[1]]} and {one} have the same identifier.")
     return list(found.values())
