@@ -1,3 +1,4 @@
+import shlex
 from functools import partial
 from pathlib import Path
 
@@ -36,9 +37,11 @@ def command(
         site = link.connect(url, _sending.warn)
         options.check_sandbox()
         done = pull.pull(course, out, assignment, site, options, progress)
-    terminal.summarise(done, out)
+    push = shlex.join(["autograder", "push", "--out", str(out), "--assignment", assignment])
+    terminal.summarise(done, out, push)
     _sending.say(filter(None, [pull.due_notice(course, assignment, site)]))
-    click.echo(f"When it is marked: autograder push --out {out} --assignment {assignment}")
+    if any(result.pending(assignment) for result in done.results):
+        click.echo(f"Then: `{push}`.")
     if done.faults:
         raise click.ClickException(
             f"The grader failed on {done.faults} notebook(s), which have no grade yet. "

@@ -45,7 +45,8 @@ def progress_bar() -> Iterator[Callable[[int, int], None]]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def summarise(done: batch.Batch, out: Path) -> None:
+def summarise(done: batch.Batch, out: Path, returns: str = "autograder export --help") -> None:
+    """`returns` is the command that gives the grades back."""
     console = Console(markup=False, emoji=False, highlight=False)
     results = done.results
     every = dict.fromkeys(a for result in results for a in result.assignments)
@@ -114,7 +115,7 @@ def summarise(done: batch.Batch, out: Path) -> None:
         command = f"autograder mark --out {shlex.quote(str(out))}"
         say(f"Next: mark {pending} written answers with `{command}`.")
     else:
-        say(f"Next: `autograder export --help`, to return the grades in {out}.")
+        say(f"Next: `{returns}`, to return the grades in {out}.")
 
 
 def _few(students: Sequence[str]) -> str:
