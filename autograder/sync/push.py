@@ -37,6 +37,10 @@ class Step:
         ours = [name for name in marking.feedback or () if name.startswith(FEEDBACK_PREFIX)]
         return self.page is not None and self.file not in ours[-1:]
 
+    def as_recorded(self, marking: Marking) -> str:
+        """Where the platform hides the feedback, only our record says which it has."""
+        return f"{self.grade} with {self.file}" if marking.feedback is None else self.grade
+
     def __str__(self) -> str:
         old = self.before.grade
         change = f"{'no grade' if old is None else f'{old:g}'} to {self.grade}"
@@ -82,11 +86,8 @@ class Push:
                 for step in steps
                 if step.result.student in overwrite or self._is_ours(opened, step)
             ]
-        for step in self._with_whole_groups(steps, entries):
-            done_before = _same(step.before.grade, step.grade) and not step.lacks_feedback(
-                step.before
-            )
-            (self.there if done_before else self.steps).append(step)
+            for step in self._with_whole_groups(steps, entries):
+                (self.there if self._is_there(opened, step) else self.steps).append(step)
 
     def _check_late_policies(self) -> None:
         late, name = self.export.course.config.late, self.site.name
@@ -126,7 +127,7 @@ class Push:
         pushed = opened.last_sent(student, self.assignment, self._to(before))
         exported = opened.last_sent(student, self.assignment, self.site.name.lower())
         if pushed or not before.unseen:
-            known = [step.grade, *(sent.value for sent in (pushed, exported) if sent)]
+            known = [step.grade, *(s.value.partition(" ")[0] for s in (pushed, exported) if s)]
             if any(_same(before.grade, value) for value in known) or (
                 before.grade is None and not pushed
             ):
@@ -135,6 +136,15 @@ class Push:
         has = "no grade" if before.grade is None else f"{before.grade:g}"
         self.export.skip(self.assignment, why, f"{student} ({has} there, {step.grade} here)")
         return False
+
+    def _is_there(self, opened: term.Term, step: Step) -> bool:
+        before = step.before
+        if not _same(before.grade, step.grade):
+            return False
+        if before.feedback is None:
+            sent = opened.last_sent(step.result.student, self.assignment, self._to(before))
+            return sent is not None and sent.value == step.as_recorded(before)
+        return not step.lacks_feedback(before)
 
     def _with_whole_groups(self, steps: list[Step], entries: list[Entry]) -> list[Step]:
         """Where one grade goes to a whole group, it has to be right for every member."""
@@ -184,7 +194,7 @@ class Push:
 
     def _record(self, opened: term.Term, step: Step, marking: Marking) -> None:
         student, to = step.result.student, self._to(marking)
-        opened.note_sent([step.result], self.assignment, to, {student: step.grade})
+        opened.note_sent([step.result], self.assignment, to, {student: step.as_recorded(marking)})
 
     def _to(self, marking: Marking) -> str:
         return f"{self.site.url} {marking.slot}".strip()

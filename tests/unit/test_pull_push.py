@@ -6,14 +6,16 @@ from contextlib import closing
 import keyring
 import pytest
 from click.testing import CliRunner
+from intake_samples import write
 from platform_servers import LATE, TOKEN, Canvas, FileStore, Moodle, Seat
-from term_course import make_course, pretend, work
+from term_course import POWERS, make_course, pretend, work
 
 from autograder.cli import main
 from autograder.commands import pull as pull_command
 from autograder.platforms import web
 from autograder.platforms.moodle import api
 from autograder.records.verdicts import RunOptions
+from autograder.reports import batch
 from autograder.worker.sandbox import Sandbox
 
 RIGHT, WRONG = work(), work(halve=10)  # 80 and 60 of 80, which the platforms have as 40 and 30.
@@ -156,6 +158,34 @@ def test_anonymous_work_stays_anonymous_until_it_is_revealed(run, site, tmp_path
     run("pull", site.url)
     names = [json.loads(path.read_bytes())["name"] for path in tmp_path.glob("out/results/*")]
     assert sorted(names) == ["Asha", "Ben", "Chen"]
+
+
+def test_revealed_work_joins_the_row_that_a_student_has(run, site, tmp_path):
+    roster = tmp_path / "roster.csv"
+    roster.write_text("id,login,email\nrao,asha,asha@example.org\n", encoding="utf-8")
+    course, out = course_with(tmp_path), tmp_path / "out"
+    write(tmp_path / "week", {"rao/powers.ipynb": work(POWERS)})
+    options = RunOptions(Sandbox.NONE, pretend)
+    batch.grade(course, [tmp_path / "week"], out, ["a2"], roster=roster, options=options)
+    site.settings = site.ANONYMOUS
+    run("pull", site.url)
+    site.settings = {"blindmarking": 1, "revealidentities": 1}
+    run("pull", site.url)
+    results = {result.student: result for result in batch.grade(course, (), out).results}
+    assert len(results) == 3
+    assert (results["rao"].total("a1"), results["rao"].total("a2")) == (80, 100)
+
+
+@on_moodle
+def test_feedback_that_a_marking_workflow_hides_is_sent_once(run, site):
+    site.settings = {"markingworkflow": 1}
+    run("pull", site.url)
+    assert "Released" in run("push", "--yes")
+    assert "2 were there already" in run("push", "--yes") and site.saves == 2
+    site.seats[2].work, site.seats[2].at = RIGHT, "2021-01-15T21:00:00+05:30"
+    run("pull", site.url)
+    run("push", "--yes")
+    assert (site.seats[2].grade, site.saves) == (40, 3)
 
 
 def test_teams_of_one_name_get_their_own_grades(run, site):
