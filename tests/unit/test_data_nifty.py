@@ -88,6 +88,7 @@ def test_lakhs(run):
         "Date,Adj Close,Close*",
         "Date,Open,Price",
         "Index Date,Open,Closing Index Value",
+        "Date,OPEN_INDEX_VAL,CLOSE_INDEX_VAL",
         ",Open,Close",
         "Price,Open,Close\nTicker,^NSEI,^NSEI\nDate,,",
         "Ticker,^NSEI,^NSEI\nPrice,Open,Close\nDate,,",
