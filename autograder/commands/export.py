@@ -100,8 +100,8 @@ def moodle(
         export.results, keys = done.results, list(done.listed)
         export.unclaimed = done.unclaimed_extensions()
         export.notes |= dict.fromkeys(map(str, done.changes))
-    elif not any("moodle_prefix" in r.assignments[k].address for r in export.results for k in keys):
-        raise UserError("None of this work came from a Moodle download, so --worksheet is needed.")
+    else:
+        moodle_export.need_download(export, keys)
     for key in keys:
         moodle_export.write(export, key, sheet)
 

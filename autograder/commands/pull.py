@@ -6,10 +6,11 @@ import click
 
 from autograder.commands import FOLDER, _sending, course_option, course_was_named, jobs_option
 from autograder.core.course import Course
+from autograder.platforms import addresses
 from autograder.records import origin
 from autograder.records.verdicts import RunOptions
 from autograder.reports import terminal
-from autograder.sync import link, pull
+from autograder.sync import pull
 from autograder.worker.sandbox import Sandbox
 
 
@@ -34,7 +35,7 @@ def command(
     with _sending.progress_bar() as progress:
         sandbox = Sandbox.NONE if no_sandbox else Sandbox.LANDLOCK
         options = RunOptions(sandbox, None, jobs, progress=partial(progress, "Grading"))
-        site = link.connect(url, _sending.warn)
+        site = addresses.connect(url, _sending.warn)
         options.check_sandbox()
         done = pull.pull(course, out, assignment, site, options, progress)
     push = shlex.join(["autograder", "push", "--out", str(out), "--assignment", assignment])

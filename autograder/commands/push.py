@@ -5,6 +5,7 @@ import click
 from autograder.commands import FOLDER, _out, _sending, course_option
 from autograder.core.course import Course
 from autograder.core.errors import UserError
+from autograder.platforms import addresses
 from autograder.platforms.export import Export
 from autograder.records import identity, term
 from autograder.reports import batch, feedback
@@ -46,7 +47,7 @@ def command(
     if pulled is None:
         raise UserError(f"{assignment} was never pulled into {out}. Run `autograder pull` first.")
     with _sending.progress_bar() as progress:
-        site = link.connect(pulled.url, _sending.warn)
+        site = addresses.connect(pulled.url, _sending.warn)
         results = (done := batch.grade(course, (), out)).results
         named = {identity.Directory(results).find(text, out) for text in overwrite}
         export = Export(

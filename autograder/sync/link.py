@@ -5,32 +5,15 @@ from collections.abc import Callable
 
 from pydantic import BaseModel
 
-from autograder.core.errors import UserError
-from autograder.platforms import web
-from autograder.platforms.canvas import api as canvas
-from autograder.platforms.moodle import api as moodle
-from autograder.platforms.site import Entry, Site
+from autograder.platforms.site import Entry
 from autograder.records.term import Term
 
-Say = Callable[[str], None]
 Progress = Callable[[str, int, int], None]  # What is being done, how many are, and of how many.
-_SITES = ((moodle.PAGE, moodle.MoodleSite), (canvas.PAGE, canvas.CanvasSite))
 
 
 class Link(BaseModel):
     url: str
     seen: list[str]  # The `version` of each entry. These name nobody.
-
-
-def connect(url: str, say: Say) -> Site:
-    for pattern, site in _SITES:
-        if page := pattern.fullmatch(url.strip()):
-            web.check_address(page["root"])
-            return site(page, say)
-    raise UserError(
-        "That is not the address of an assignment. On Moodle it ends in "
-        "/mod/assign/view.php?id=12, and on Canvas in /courses/3/assignments/45."
-    )
 
 
 def version(entry: Entry) -> str:

@@ -2,6 +2,7 @@
 
 import re
 
+from autograder.core.errors import UserError
 from autograder.core.spreadsheet import Verbatim, csv_bytes
 from autograder.platforms.export import Export
 from autograder.platforms.moodle.download import NAME
@@ -18,6 +19,13 @@ _OFF_BY_DEFAULT = (
     'If Moodle offers no such upload, tick "Offline grading worksheet" and "Feedback files" under '
     "Feedback types in the assignment's settings. Both are off by default."
 )
+
+
+def need_download(export: Export, keys: list[str]) -> None:
+    """Without a worksheet, only the download's folders say where feedback goes."""
+    outcomes = (result.assignments[key] for key in keys for result in export.handed_in(key))
+    if not any("moodle_prefix" in outcome.address for outcome in outcomes):
+        raise UserError("None of this work came from a Moodle download, so --worksheet is needed.")
 
 
 def write(export: Export, key: str, sheet: Worksheet | None) -> None:
