@@ -1,4 +1,4 @@
-# Every key is explained in docs/instructors.md.
+# Every key is explained in docs/course.md.
 format: 1
 version: 3.0.0
 course_id: lstm-gru

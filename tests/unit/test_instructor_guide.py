@@ -20,6 +20,11 @@ def guide(course):
     return (course.root / "docs/instructors.md").read_text(encoding="utf-8")
 
 
+@pytest.fixture(scope="module")
+def reference_page(course):
+    return (course.root / "docs/course.md").read_text(encoding="utf-8")
+
+
 def section(guide, heading):
     return guide.partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
 
@@ -34,10 +39,9 @@ def follow(commands, folder):
         assert done.returncode == 0, line + done.stdout + done.stderr
 
 
-def test_every_key_of_grading_yml_is_explained(guide):
-    named = set(
-        re.findall(r"\w+", " ".join(re.findall(r"`(.+?)`", section(guide, "`grading.yml`"))))
-    )
+def test_every_key_of_grading_yml_is_explained(reference_page):
+    keys = re.findall(r"(?m)^\| (`.+?) \|", section(reference_page, "`grading.yml`"))
+    named = set(re.findall(r"\w+", " ".join(keys)))
     for model in config._Section.__subclasses__():
         assert set(model.model_fields) <= named
 
@@ -52,8 +56,8 @@ def hand_in(starter, folder, answers):
 
 
 @pytest.mark.slow
-def test_from_init_to_a_graded_assignment_of_ones_own(guide, tmp_path):
-    follow(snippets(section(guide, "Start your course"))[0], tmp_path)
+def test_from_init_to_a_graded_assignment_of_ones_own(guide, reference_page, tmp_path):
+    follow(snippets(section(guide, "Use our lessons"))[0], tmp_path)
     root, text = tmp_path / "my-course", section(guide, "Write an assignment")
     new, listing, *cells, claims, mistakes, finish = snippets(text)
     follow(new, root)
@@ -72,20 +76,20 @@ def test_from_init_to_a_graded_assignment_of_ones_own(guide, tmp_path):
     follow(finish, root)
 
     starter = tmp_path / "kit/assignments/08_lookup/08_lookup.ipynb"
-    assert "scores.max" not in starter.read_text(encoding="utf-8")
+    assert "weights.sum" not in starter.read_text(encoding="utf-8")
     right = markers.unmarked(cells[0])
     wrong = right.replace(" / np.sqrt(len(query))", "")
     for student, source in {"right": right, "wrong": wrong}.items():
-        hand_in(starter, tmp_path / "class" / student, {"Attention": source})
+        hand_in(starter, tmp_path / "class" / student, {"attend": source})
     follow("autograder grade ../class --out grades --assignment 08_lookup --jobs 1", root)
     got = {
-        path.stem: json.loads(path.read_bytes())["exercises"]["Attention"]
+        path.stem: json.loads(path.read_bytes())["exercises"]["attend"]
         for path in (root / "grades/results").glob("*.json")
     }
     assert got["right"]["score"] == 12
     assert got["wrong"]["mistake"] == "not-scaled" and 0 < got["wrong"]["score"] < 12
-    assert yaml.safe_load(mistakes)["Attention"]["not-scaled"]["hint"] in got["wrong"]["feedback"]
+    assert yaml.safe_load(mistakes)["attend"]["not-scaled"]["hint"] in got["wrong"]["feedback"]
 
-    follow(snippets(section(guide, "Next year"))[0], root)
+    follow(snippets(section(reference_page, "Next year"))[0], root)
     assert not (tmp_path / "next-year/grades").exists()
     assert "08_lookup" in Course.load(tmp_path / "next-year").select()
