@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hatchling.metadata.plugin.interface import MetadataHookInterface
 
-_ONLY_FOR_THE_COURSE = re.compile(r"(keras|pooch|tensorflow)\b")
+_ONLY_FOR_THE_COURSE = re.compile(r"(keras|pooch|tensorflow|threadpoolctl)\b")
 
 
 class FromThePackage(MetadataHookInterface):

@@ -289,10 +289,12 @@ def _normalise(notebook: NotebookNode, config: Assignment) -> None:
             cell.pop("attachments", None)  # They belong to the model answer.
         answer = name in {*config.exercises, *config.written} or (name or "").startswith(ANSWER)
         if answer or name in points:
-            role = {"grade": name in points, "solution": answer, "locked": not answer}
+            # nbgrader has no ungraded text answer, so one without points is graded out of 0.
+            is_graded = name in points or cell.cell_type == "markdown"
+            role = {"grade": is_graded, "solution": answer, "locked": not answer}
             cell.metadata.nbgrader = {"schema_version": 3, "grade_id": name, **role}
-            if name in points:
-                cell.metadata.nbgrader.points = points[name]
+            if is_graded:
+                cell.metadata.nbgrader.points = points.get(name or "", 0)
 
 
 def _connect_to_kit(notebook: NotebookNode, assignment: str) -> None:

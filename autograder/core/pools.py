@@ -5,6 +5,7 @@ therefore keeps the questions as they were handed out, in released/ID.json.
 """
 
 import json
+import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from pathlib import Path
@@ -74,4 +75,7 @@ def _edits(released: dict[str, Any], current: dict[str, Any]) -> Iterator[str]:
 
 
 def _is_alike(old: str, new: str) -> bool:
+    """Another number is never taken for a typo, since it can change the answer."""
+    if re.findall(r"\d+", old) != re.findall(r"\d+", new):
+        return False
     return SequenceMatcher(None, old, new, autojunk=False).ratio() >= _LIKE_A_TYPO

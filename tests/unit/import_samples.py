@@ -89,6 +89,7 @@ def nbgrader_source(folder):
         graded("cell-7", 3, hidden("from key import score\nscore(picks)")),
         new_markdown_cell("Why is the mean not the median?"),
         cell("It is pulled up.", "why", new_markdown_cell, grade=True, solution=True, points=1),
+        cell("Ten minutes.", "survey", new_markdown_cell, grade=True, solution=True, points=0),
         new_markdown_cell("Print the heights."),
         cell("print(x)", "cell-8", grade=True, solution=True, points=2),
         cell(

@@ -180,6 +180,7 @@ def test_a_pool_is_handed_out_without_its_comments(quiz):
         ('a: "1", b: "2"', 'a: "2", b: "1"', "choice a has moved"),
         ("How many gates has a GRU", "How many states has an LSTM", "ask is rewritten"),
         ('a: "1", b: "2"', 'a: "two", b: "one"', "a and b is rewritten"),
+        ("state is kept", "state is kept 2", "ask is rewritten"),
         ("decides how much", "decides just how much", None),
         ("None of them", "No gate does", None),
     ],

@@ -15,7 +15,7 @@ from import_samples import (
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_raw_cell
 
 from autograder.authoring import importing
-from autograder.authoring.importing import from_otter, nose
+from autograder.authoring.importing import delimiters, from_nbgrader, from_otter, nose
 from autograder.core.errors import UserError
 from autograder.notebooks import markers
 from autograder.worker.sandbox import best_available
@@ -98,3 +98,35 @@ def test_nose_is_translated(use):
     exec(translated, {"N": 1})
     with pytest.raises(AssertionError):
         exec(translated, {"N": 2})
+
+
+def test_a_courses_own_markers_hide_what_they_hid_in_nbgrader(tmp_path):
+    config = tmp_path / "nbgrader_config.py"
+    config.write_text(
+        "c = get_config()\n# c.ClearMarkScheme.begin_mark_scheme_delimeter = 'def'\n"
+        "c.ClearSolutions.begin_solution_delimeter = 'KEY'\n"
+        "c.ClearSolutions.end_solution_delimeter = 'END KEY'\n"
+        "c.ClearHiddenTests.begin_test_delimeter = 'INICIO'\n"
+        "c.ClearHiddenTests.end_test_delimeter = 'FIN'\n"
+    )
+    cells = [
+        answer("a", "def f():\n    # KEY\n    return 42\n    # END KEY"),
+        graded("t", 1, "assert f()\n# INICIO\nassert f() == 42\n# FIN"),
+    ]
+    notebook = tmp_path / "source/ps1/a.ipynb"
+    assert {number for number, _ in delimiters.make_usual(cells, notebook)} == {1, 2}
+    part, test = from_nbgrader.read(cells).items
+    assert markers.stubbed(part.text, "pass") == "def f():\n    pass"
+    assert test.visible == "assert f()" and "== 42" in test.code
+
+    config.write_text("c.ClearHiddenTests.begin_test_delimeter = WORDS")
+    with pytest.raises(UserError, match="write begin_test_delimeter as plain text"):
+        delimiters.make_usual(cells, notebook)
+
+
+def test_hidden_tests_with_a_misspelt_end_are_hidden_to_the_end_of_the_cell():
+    code = "assert mean\n### BEGIN HIDDEN TEST\nassert mean([2]) == 2\n### END HIDENT TEST"
+    source = from_nbgrader.read([RIGHT, graded("t", 1, code)])
+    (test,) = source.tests
+    assert test.visible == "assert mean" and "== 2" in test.code
+    assert [number for number, _ in source.notes] == [2]

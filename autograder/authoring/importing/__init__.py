@@ -15,7 +15,14 @@ import nbformat
 import yaml
 
 from autograder.authoring import copying, scaffold, settings, starters
-from autograder.authoring.importing import from_nbgrader, from_otter, layout, source, suites
+from autograder.authoring.importing import (
+    delimiters,
+    from_nbgrader,
+    from_otter,
+    layout,
+    source,
+    suites,
+)
 from autograder.authoring.importing.conversion import Conversion
 from autograder.authoring.importing.files import Folder
 from autograder.authoring.kit import leaks
@@ -67,7 +74,9 @@ def _convert(
             "It has neither nbgrader's graded cells nor Otter's `# BEGIN QUESTION` cells. Import "
             "the instructor's copy, or start from `autograder new`."
         )
+    notes = delimiters.make_usual(cells, notebook) if reader is from_nbgrader else []
     read: source.Source = reader.read(cells)
+    read.notes += notes
     layout.modernise(read)
     folder = Folder(notebook, read)
     questions = layout.questions_of(read)
@@ -174,15 +183,23 @@ def _proved(
     return files | {p.relative_to(course.root).as_posix(): data for p, data in handout.items()}
 
 
+def _count(number: float, noun: str) -> str:
+    return f"{number:g} {noun}{'s' * (number != 1)}"
+
+
 def _summary(assignment: str, conversion: Conversion) -> list[str]:
     written = [part for part in conversion.source.parts if part.role == "written"]
     automatic = round(sum(question.points for question in conversion.questions), 4)
     outside = sum(claim.is_outside for claim in conversion.hidden)
+    tests = conversion.source.tests
+    secret = sum(test.code.split() != test.visible.split() for test in tests)
     lines = [
-        f"Imported {assignment}: {automatic:g} automatic points in {len(conversion.questions)} "
-        f"exercises, and {sum(part.points for part in written):g} points by hand in "
-        f"{len(written)} answers.",
+        f"Imported {assignment}: {_count(automatic, 'automatic point')} in "
+        f"{_count(len(conversion.questions), 'exercise')}, and "
+        f"{_count(sum(part.points for part in written), 'point')} by hand in "
+        f"{_count(len(written), 'answer')}.",
         "The solution earns every automatic point, and the blank handout none.",
+        f"Tests with a hidden part: {secret}. Given to students whole: {len(tests) - secret}.",
         f"Tests that run outside the student's process: {outside}. "
         f"Inside it, as in the source: {len(conversion.hidden) - outside}.",
     ]

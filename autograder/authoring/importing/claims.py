@@ -73,7 +73,8 @@ def _prove(claim: Claim, test: Test, is_hidden: bool, rehearsal: Rehearsal) -> N
     score = rehearsal.result(claim.code, "score")
     if test.may_score and test.points and score is not None and 0 <= score <= test.points + 1e-9:
         if is_hidden and score < test.points - 1e-9:
-            raise Failure("", detail=f"It ends in {score:g}, which nbgrader takes as its score.")
+            why = f"It ends in {score:g}, which nbgrader takes as its score out of {test.points:g}."
+            raise Failure("", detail=why)
         if score:
             claim.options["out_of"] = score
 

@@ -223,5 +223,5 @@ def _advice(problems: list[str]) -> str:
         )
     return (
         "\nThe solution ran as a student's will: with this machine's libraries and the files "
-        "beside it, and with no network, shell or keyboard."
+        "beside it, and with no network, shell, keyboard or multiprocessing."
     )

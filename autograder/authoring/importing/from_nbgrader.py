@@ -51,7 +51,7 @@ def read(cells: list[NotebookNode]) -> Source:
         elif is_answer:
             source.items += _answer(part, bool(is_graded), source)
         elif part.kind == "code" and (is_graded or f"BEGIN {_HIDDEN}" in part.text):
-            source.items.append(_test(part))
+            source.items.append(_test(part, source))
         else:
             for words in (_SCHEME, _HIDDEN):
                 part.text, removed = _split(part, words)
@@ -90,8 +90,11 @@ def _split(part: Part, words: str) -> tuple[str, str]:
     return "\n".join(outside), "\n".join(inside)
 
 
-def _test(part: Part) -> Test:
+def _test(part: Part, source: Source) -> Test:
     part.text = _split(part, _SCHEME)[0]
+    if part.text.rfind(f"BEGIN {_HIDDEN}") > part.text.rfind(f"END {_HIDDEN}"):
+        part.text += f"\n### END {_HIDDEN}"
+        source.notes.append((part.cell, "It has no END HIDDEN TESTS, so its end is hidden."))
     visible = re.sub(r"(?m)^.*HASHED AUTOTEST.*\n?", "", _split(part, _HIDDEN)[0])
     code = re.sub(rf"(?m)^.*(BEGIN|END) {_HIDDEN}.*\n?", "", part.text)
     return Test(part.cell, code, visible, part.points, part.name, may_score=True)
