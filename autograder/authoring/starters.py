@@ -139,8 +139,9 @@ def _label_new_cells(notebook: NotebookNode, config: Assignment) -> None:
     """An exercise's two cells are known by what they say, so nobody has to edit metadata."""
     for number, cell in enumerate(notebook.cells, 1):
         is_answer = bool(markers.words(cell.source))
-        if config.in_order and is_answer and _grade_id(cell) not in config.written:
-            if not (_grade_id(cell) or "").startswith(ANSWER):
+        if config.in_order and is_answer:
+            own = _grade_id(cell) or ""
+            if own not in config.written and not own.startswith(ANSWER):
                 cell.metadata.setdefault("nbgrader", {})["grade_id"] = f"{ANSWER}cell-{number}"
             continue
         for name in config.exercises if cell.cell_type == "code" else ():

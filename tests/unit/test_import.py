@@ -11,6 +11,7 @@ import pytest
 from import_samples import (
     answer,
     blank_course,
+    cell,
     graded,
     nbgrader_source,
     otter_master,
@@ -164,7 +165,7 @@ def test_an_untidy_notebook_loses_nothing(imported, grade):
         ("SCALE = 100", "SCALE = 1\nimport statistics"),  # A locked cell.
         ("total / len(values)", "statistics.mean(same(values))"),
     )
-    cells = [cell for cell in cells if cell.grade_id != "check_x"]
+    cells = [c for c in cells if c.grade_id != "check_x"]
     cells[4:4] = [code("1 / 0"), code("!ls"), code("def broken(:"), code("input()")]
     assert lost_marks(grade([*cells, code("x = None\ndef same(v):\n    return v")])) == {}
 
@@ -184,7 +185,7 @@ def test_a_hidden_tests_file_is_not_there_for_students_code(imported, grade):
 def test_a_marker_reads_code_with_its_saved_output(imported, tmp_path):
     course = imported[0]
     notebook = nbformat.read(course.starter("heights"), 4)
-    ids = [cell.metadata.get("nbgrader", {}).get("grade_id") for cell in notebook.cells]
+    ids = [c.metadata.get("nbgrader", {}).get("grade_id") for c in notebook.cells]
     handout = Handout(course, "heights")
     assert not any(handout.read(starter(course, "heights"), {}, "").answers.values())
     code_answer = notebook.cells[ids.index("cell_8")]
@@ -223,6 +224,19 @@ def test_files_above_the_notebook_and_a_test_of_no_answer(course, tmp_path):
     assert "3 automatic points" in said[0]
     assert Course.load(blank.root).config.assignments["a"].files == ("numbers.txt", "shared.py")
     assert "126" not in (blank.root / "tests/public/a/test_a.py").read_text()
+
+
+def test_a_function_that_is_both_tested_and_marked_by_hand(course, tmp_path):
+    source = solved("def half(x):", "return x / 2") + "\n### END SOLUTION"
+    cells = [
+        cell(source, "style", grade=True, solution=True, points=2),
+        graded("t", 1, "assert half(3) == 1.5"),
+    ]
+    blank = blank_course(course, tmp_path / "course")
+    importing.add(blank, save(tmp_path / "week/a.ipynb", cells), "a", best_available())
+    spec = Course.load(blank.root).config.assignments["a"]
+    assert (spec.exercises["half"].points, spec.written) == (1, {"style": 2})
+    assert "x / 2" not in (blank.root / "assignments/a/a.ipynb").read_text()
 
 
 def test_from_release_to_a_graded_class(imported, tmp_path):

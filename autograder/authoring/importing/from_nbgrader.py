@@ -19,6 +19,7 @@ from autograder.notebooks import markers
 
 _HIDDEN, _SCHEME, _SOLUTION = "HIDDEN TESTS", "MARK SCHEME", "SOLUTION"
 _LIKE_HIDDEN = re.compile(r"(?im)^([ \t]*)#+ *(begin|end)[ _-]*hidden(?:[ _-]*tests?)?[ #]*$")
+_REPEATED_END = re.compile(r"(END SOLUTION)(?:\W*END SOLUTION)+")  # nbgrader lets it pass.
 _STUB = re.compile(r"# YOUR CODE HERE\s+raise NotImplementedError")
 
 
@@ -114,6 +115,7 @@ def _task(part: Part, source: Source) -> list[Part]:
 
 
 def _answer(part: Part, is_graded: bool, source: Source) -> list[Part | Test]:
+    part.text = _REPEATED_END.sub(r"\1", part.text)
     _split(part, _SOLUTION)  # The markers must be paired.
     part.text, scheme = _split(part, _SCHEME)
     part.text, hidden = _split(part, _HIDDEN)
