@@ -93,6 +93,8 @@ def _compile_filter() -> bytes:
         allow("prctl", (0, seccomp.EQ, option))
     for command in (0, 1, 2, 3, 4, 1030):  # Duplicating and flags, but not F_SETOWN, which signals.
         allow("fcntl", (1, seccomp.EQ, command))
+    # SQLite opens no file without F_SETLK. It seems to succeed, and locks nothing.
+    allow("fcntl", (1, seccomp.EQ, 6), action=seccomp.ERRNO(0))
     for request in (0x5401, 0x5421, 0x5450, 0x5451):  # TCGETS, FIONBIO, FIONCLEX, FIOCLEX
         allow("ioctl", (1, seccomp.EQ, request))
     with tempfile.TemporaryFile() as file:

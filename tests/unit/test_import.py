@@ -1,6 +1,7 @@
 """`autograder import`, and the grading of what it makes."""
 
 import json
+import sqlite3
 import subprocess
 import sys
 import zipfile
@@ -53,7 +54,7 @@ def grade(imported):
     course, both = imported[0], ("heights", "cubes")
     plan = Plan(snapshot.take(course, both), both, best_available(), secrets_of(course.root))
     with closing(ProcessPool(plan)) as pool:
-        yield lambda cells, name="heights": pool.grade(Job(name, tuple(cells)))
+        yield lambda cells, name="heights", **how: pool.grade(Job(name, tuple(cells), **how))
 
 
 def starter(course, name):
@@ -151,9 +152,8 @@ def test_a_partial_credit_cell_gives_its_score(imported, grade):
 
 
 def test_each_otter_test_has_its_share_and_its_message(imported, grade):
-    verdict = grade(
-        filled_in(imported[0], "cubes", ("n * n * n", "{2: 8, -3: -27}.get(n)")), "cubes"
-    )
+    cells = filled_in(imported[0], "cubes", ("n * n * n", "{2: 8, -3: -27}.get(n)"))
+    verdict = grade(cells, "cubes", mend=False)
     assert [check.score for check in verdict.exercises["cube"].checks] == [1, 1, 0]
     assert "Try a half." in verdict.exercises["cube"].feedback
 
@@ -237,6 +237,26 @@ def test_a_function_that_is_both_tested_and_marked_by_hand(course, tmp_path):
     spec = Course.load(blank.root).config.assignments["a"]
     assert (spec.exercises["half"].points, spec.written) == (1, {"style": 2})
     assert "x / 2" not in (blank.root / "assignments/a/a.ipynb").read_text()
+
+
+def test_a_database_file_and_tests_that_fail_by_writing_to_stderr(course, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "a.db")) as db:
+        db.executescript("create table t(x); insert into t values (3), (4)")
+    rows = "db.execute('select sum(x) from t').fetchall()"
+    cells = [
+        new_code_cell("import sqlite3, sys\ndb = sqlite3.connect('a.db')"),
+        answer("a", solved("", "db.execute('insert into t values (5)')", f"rows = {rows}")),
+        graded("t1", 1, "if rows != [(12,)]:\n    print('Wrong', file=sys.stderr)"),
+        graded("t2", 2, "rows == [(12,)] or print('Wrong', file=sys.stderr)\n2"),
+        graded("t3", 4, "print('Testing', len(rows), file=sys.stderr)"),
+    ]
+    root = blank_course(course, tmp_path / "course").root
+    importing.add(Course.load(root), save(tmp_path / "a.ipynb", cells), "a", best_available())
+    own = Course.load(root)
+    plan = Plan(snapshot.take(own, ["a"]), ("a",), best_available(), secrets_of(root))
+    with closing(ProcessPool(plan)) as pool:
+        verdict = pool.grade(Job("a", tuple(filled_in(own, "a", ("sum(x)", "max(x)")))))
+    assert [check.score for check in verdict.exercises["rows"].checks] == [0, 0, 4]
 
 
 def test_from_release_to_a_graded_class(imported, tmp_path):

@@ -3,6 +3,7 @@
 import ast
 import re
 from contextlib import suppress
+from itertools import product
 
 from autograder.authoring.importing import plain
 from autograder.authoring.importing.history import AUTOTEST, History, parse, reads, setup
@@ -20,6 +21,7 @@ def __seen__(value):
         literal = repr(value.tolist() if is_array else value)
         print({_SEEN!r} + repr((is_array and value.ndim, literal, str(value))) + {_SEEN!r})
 """
+_STDERR = re.compile(r"\b(stderr|print_exc|print_exception)\b")
 _DECIMALS = 2  # nbgrader's own templates round a float to this many.
 
 
@@ -34,7 +36,10 @@ def claim_for(
     wider = [entry for entry in history.entries if entry in wider or entry in nearby]
     failures = []
     # Most tests need only the names that they read. Some rely on a seed or on a side effect.
-    for before in dict.fromkeys([setup(needed), "", setup(wider)]):
+    setups = dict.fromkeys([setup(needed), "", setup(wider)])
+    # If the solution writes to stderr too, the test is from before nbgrader counted that.
+    codes = [_failing_on_stderr(code), code] if test.may_score and _STDERR.search(code) else [code]
+    for code, before in product(codes, setups):
         claim = Claim(exercise, "", f"{before}\n\n{code}".strip("\n"), hint=test.hint)
         try:
             _prove(claim, test, is_hidden, rehearsal)
@@ -47,13 +52,25 @@ def claim_for(
             if moved and rehearsal.passes_outside(moved):
                 claim.code, claim.is_outside = moved, True
         return claim
-    raise failures[0]
+    raise failures[-len(setups)]
 
 
 def title_of(test: Test) -> str:
     """The first paragraph of its docstring, if students were given one."""
     text = ast.get_docstring(parse(test.body or test.visible)) if test.visible else ""
     return (text or "").split("\n\n")[0]
+
+
+def _failing_on_stderr(code: str) -> str:
+    """nbgrader gives nothing for a test that writes to stderr."""
+    lines = ["import io, sys", "sys.stderr = _errors = io.StringIO()"]
+    check = "assert not _errors.getvalue(), _errors.getvalue()"
+    last = next(reversed(parse(code).body), None)
+    if not isinstance(last, ast.Expr) or last.col_offset:
+        return "\n".join([*lines, code, check])
+    own = code.split("\n")  # Its last value may be its score, so it stays last.
+    own[last.lineno - 1] = f"_score = {own[last.lineno - 1]}"
+    return "\n".join([*lines, *own, check, "_score"])
 
 
 def _without_docstring(code: str) -> str:
