@@ -95,7 +95,7 @@ def moodle(
     if worksheet:
         # Through the records, so that the feedback and grades.csv say what the worksheet will.
         sheet = worksheets.read(worksheet, course.config.zone_of_downloads, column)
-        roster = Roster(printable(worksheet.name), sheet.people)
+        roster = Roster(printable(worksheet.name), sheet.people, regroups=False)
         done = batch.take(course, export.graded, [], named, roster)
         export.results, keys = done.results, list(done.listed)
         export.unclaimed = done.unclaimed_extensions()

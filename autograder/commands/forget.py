@@ -1,4 +1,5 @@
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
@@ -11,6 +12,7 @@ from autograder.core.files import write_whole
 from autograder.core.spreadsheet import csv_bytes
 from autograder.core.tables import read_table
 from autograder.records import database, extensions, students, term
+from autograder.records.facts import Facts
 from autograder.reports import batch, terminal
 from autograder.reports.similarity import earlier
 
@@ -38,20 +40,39 @@ def command(student: str, out: Path, yes: bool, course: Course) -> None:
         store.db.execute("PRAGMA secure_delete = ON")
         earlier.forget(out, {student, *known.ids})
         with opened.changing() as facts:
-            lines = [
-                row for row in store.extensions if facts.directory.fitting(row.student) == {student}
-            ]
-            store.extensions.drop(*lines)
+            advice = list(_pass_on_extensions(facts, student))
             students.erase(store, student)
             store.drop_unused()
         store.db.execute("VACUUM")  # Deleted rows stay in a file's free pages until then.
-        batch.publish(opened)
-    click.echo(
-        terminal.plain(f"Erased {student} from {out}. Export again for new files to upload.")
-    )
-    for row in lines:
-        click.echo(f"Delete line {row.line} of {extensions.FILE} yourself: it names them.")
-    click.echo("Your downloads, rosters and copies of this folder still hold them.")
+        changes = batch.publish(opened).changes
+    for line in (
+        f"Erased {student} from {out}. Export again for new files to upload.",
+        *(f"Changed: {change}" for change in changes),
+        *advice,
+        "They are still in your downloads and rosters, nbgrader's exchange, and whatever you "
+        "copied or exported out of this folder. Grading or collecting those brings them back.",
+    ):
+        click.echo(terminal.plain(line))
+
+
+def _pass_on_extensions(facts: Facts, student: str) -> Iterator[str]:
+    """A team shares its members' extensions, so a teammate takes them over. Says what to edit."""
+    store = facts.store
+    own = store.teams.where("members", student)
+    heirs = {team.assignment: m for team in own for m in team.members if m != student}
+    for row in store.extensions:
+        if facts.directory.fitting(row.student) == {student}:
+            where = f"line {row.line} of {extensions.FILE}"
+            if heir := heirs.get(row.assignment):
+                store.extensions.put(row, student=heir)
+                yield f"On {where}, put {heir} in their place: the team shares that line."
+            else:
+                store.extensions.drop(row)
+                yield f"Delete {where} yourself: it names them."
+    for listing in store.listings.where("student", student):
+        theirs = store.listings.get(listing.assignment, heirs.get(listing.assignment))
+        if theirs and listing.due:
+            store.listings.put(theirs, due=max(listing.due, theirs.due or listing.due))
 
 
 def _erase_files(out: Path, ids: set[str]) -> None:

@@ -63,6 +63,7 @@ class Roster(NamedTuple):
 
     file: str
     people: list[Person]
+    regroups: bool = True  # False if it was not given for its groups, which may be today's.
 
 
 @dataclass

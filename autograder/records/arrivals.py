@@ -77,7 +77,7 @@ class Arrival:
         alone, or with their work and the name of its assignment.
         """
         if not self.downloads:
-            return set()
+            return set() if self.roster and self.roster.regroups else decided
         groups = teams.groups_of(self.facts.store, assignment)
         labels = {d.label for download in self.downloads for d in download.deliveries if self.named}
         here = {team.number for label in labels if (team := teams.named(groups, label))}

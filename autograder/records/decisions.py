@@ -51,8 +51,15 @@ def _own(facts: Facts, student: str, number: int) -> HandIn:
 
 
 def _decide(facts: Facts, hand_in: HandIn, by: str, **changes: object) -> None:
-    """The choice is the TA's word, so it may lower a grade that was sent."""
-    store = facts.store
+    """The choice is the TA's word, so the other hand-in may lower a grade that was sent."""
+    store, assignment = facts.store, hand_in.assignment
+
+    def counted() -> dict[str, int | None]:
+        found = ((m, facts.choice(m, assignment).counts) for m in store.teams[hand_in.team].members)
+        return {member: counts and counts.number for member, counts in found}
+
+    before = counted()
     store.hand_ins.put(hand_in, **changes)
     facts.choice.cache_clear()
-    settle(facts, store.teams[hand_in.team].members, Kind.LOWERED, [hand_in.assignment], by)
+    moved = [member for member, number in counted().items() if number != before[member]]
+    settle(facts, moved, Kind.LOWERED, [assignment], by)

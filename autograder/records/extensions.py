@@ -53,17 +53,23 @@ def read(course: Course) -> list[Extension] | None:
     return list(found.values())
 
 
-def take(store: Store, lines: list[Extension] | None) -> None:
-    """The file's lines replace the stored ones. Its absence changes nothing."""
+def take(store: Store, lines: list[Extension] | None, counter: int) -> None:
+    """The file's lines replace the stored ones. Its absence changes nothing.
+
+    `counter` is the store's before this run's hand-ins came.
+    """
     taken = Setting(name=FILE, value=digest([repr(lines)]))
     if lines is None or store.settings.get(FILE) == taken:
         return
     store.settings.put(taken)
-    before = {(normal(r.student), r.assignment, r.submitted): r.number for r in store.extensions}
+    before = {(normal(r.student), r.assignment): r for r in store.extensions if r.submitted}
     store.extensions.drop(*store.extensions)
     for row in lines:
-        number = before.get((normal(row.student), row.assignment, row.submitted))
-        store.extensions.put(row, number=number or store.number())
+        old = before.get((normal(row.student), row.assignment))
+        if old and old.submitted == row.submitted:
+            store.extensions.put(row, number=old.number, typed=old.typed)
+        else:
+            store.extensions.put(row, number=store.number(), typed=0 if old else counter)
 
 
 def due_of(config: Config, row: Extension) -> datetime | None:

@@ -10,15 +10,15 @@ from typing import NamedTuple
 from autograder.core.results import Hold, Kind, State, StudentResult
 from autograder.core.verdict import Status
 from autograder.core.versions import ID, folded
-from autograder.records import identity, lateness
+from autograder.records import identity, lateness, teams
 from autograder.records.choice import WHY_NOT, Choice, in_known_order
 from autograder.records.facts import Facts
 from autograder.records.lateness import Lateness, OwnDue
 from autograder.records.marks import Row, short_digest
 from autograder.records.rows import CLASS_LIST, HandIn, Role, Team
 
-_CHOOSE = "Choose one with `autograder show STUDENT --use N`."
-_REGROUP = "Give this assignment's groups: `autograder grade --roster FILE --assignment ID`."
+_CHOOSE = "Choose one on the student's marking page, or with `autograder show` and `--use N`."
+_REGROUP = "Give its groups: `autograder grade --out DIR --roster FILE --assignment ID`."
 _STAND = "The latest roster has them in {}, but the groups that were graded before stand."
 _FEW = 5  # Names in one message.
 
@@ -54,7 +54,7 @@ def _unread_uploads(case: Case) -> Iterator[Hold]:
     counts, again = case.choice.counts, "Ask for the file again, and grade it."
     for other in case.choice.passed_over:
         # On a platform, the student has seen their upload accepted.
-        if other.role is Role.UNREADABLE or (other.role is Role.STRAY and other.address):
+        if other.role is Role.UNREADABLE or (other.role is Role.STRAY and _is_lost(case, other)):
             later = "A later upload was not graded. " if counts else ""
             yield hold(Kind.UNREADABLE, later + other.problem, again, other.number)
     listing = case.facts.store.listings.get(case.assignment, case.student)
@@ -67,6 +67,16 @@ def _unread_uploads(case: Case) -> Iterator[Hold]:
         if not any(seen and seen >= at for seen in known):
             why = f"{listing.file} shows an upload that has not been graded."
             yield hold(Kind.UNREADABLE, why, "Grade a new download with it.", str(at))
+
+
+def _is_lost(case: Case, stray: HandIn) -> bool:
+    """Whether it is a platform's upload that was not since graded as another assignment's."""
+    own = teams.hand_ins_of(case.facts.store, case.student)
+    return bool(stray.address) and not any(
+        h.role is Role.WORK and h.assignment != stray.assignment and h.address == stray.address
+        for h in own
+        if stray.when.upload and h.when.upload == stray.when.upload
+    )
 
 
 def _not_graded(case: Case, hand_in: HandIn) -> Iterator[Hold]:
@@ -104,11 +114,11 @@ def _identity(case: Case, hand_in: HandIn) -> Iterator[Hold]:
     ):
         roster = store.listings.first("assignment", case.assignment)
         if roster := roster or store.listings.first("assignment", CLASS_LIST):
-            remedy = "Correct the roster, or say who it is: `autograder show STUDENT --same-as ID`."
+            remedy = "Correct the roster, or say who it is with `autograder show` and `--same-as`."
             yield hold(Kind.IDENTITY, f"Not on the roster {roster.file}.", remedy, "unlisted")
     if others := facts.nearly_the_same.get(student):
         why = f"The id is nearly the same as {' and '.join(others[:_FEW])}."
-        remedy = "If they are one student: `autograder show STUDENT --same-as ID`."
+        remedy = "If they are one student, say so with `autograder show` and `--same-as ID`."
         yield hold(Kind.IDENTITY, why, remedy, others)
 
 
@@ -154,9 +164,7 @@ def _time(case: Case, hand_in: HandIn, late: Lateness) -> Iterator[Hold]:
         remedy = "Grade a new download once it is submitted."
         yield hold(Kind.DRAFT, draft, remedy, hand_in.content)
     if late.unknown and late.at_stake:
-        remedy = _give_time(case, hand_in)
-        if late.when.late and not late.inherited:
-            remedy += " Or let the platform charge it, with `late.charged_by: platform`."
+        remedy = _give_time(case, late)
         yield hold(Kind.NO_TIME, late.unknown, remedy, hand_in.number)
     if (late.days or late.unknown) and not facts.extensions.get((case.student, case.assignment)):
         for row in facts.extensions.get(("", case.assignment), ()):
@@ -168,8 +176,12 @@ def _time(case: Case, hand_in: HandIn, late: Lateness) -> Iterator[Hold]:
     )
     for other in _other_answers(case) if hand_in.among_others and not was_sent else ():
         why = "Whole kits came with different answers, and the assignment was not named."
-        remedy = f"The first is shown. Grade the right one with --assignment. Or: {_CHOOSE}"
-        yield hold(Kind.NO_TIME, why, remedy, other.number)
+        yield hold(Kind.NO_TIME, why, f"The first is shown. {_CHOOSE}", other.number)
+    first_sent = facts.store.sent.first("assignment", case.assignment)
+    came_after = first_sent and first_sent.number < hand_in.number
+    if hand_in.among_others and came_after and late.at_stake and not late.when.source:
+        why = "It came in a whole kit, with no time, after this assignment's grades were sent."
+        yield hold(Kind.NO_TIME, why, _give_time(case, late), hand_in.number)
     for other in () if choice.chosen or hand_in.named else choice.replaced:
         unordered = other.content != hand_in.content and not in_known_order(
             other.when, hand_in.when
@@ -181,17 +193,20 @@ def _time(case: Case, hand_in: HandIn, late: Lateness) -> Iterator[Hold]:
             break
 
 
-def _give_time(case: Case, hand_in: HandIn) -> str:
-    for row in case.facts.extensions.get((case.student, case.assignment), ()):
-        if row.submitted and row.number < hand_in.number:
-            return (
-                f"Line {row.line} of extensions.csv has the time of an earlier hand-in. Change "
-                "`submitted` there to this one's."
-            )
-    return (
-        "Give the time in extensions.csv, under the headings student,assignment,submitted, with "
-        "the id that grades.csv has."
+def _give_time(case: Case, late: Lateness) -> str:
+    remedy = (
+        f"{'Or give' if late.when.problem else 'Give'} the time in extensions.csv, under the "
+        "headings student,assignment,submitted, with the id that grades.csv has."
     )
+    for row in case.facts.extensions.get((case.student, case.assignment), ()):
+        if row.submitted:
+            remedy = (
+                f"Line {row.line} of extensions.csv is the time of another hand-in. Change "
+                "`submitted` there to this one's, or remove the line, grade, and add it again."
+            )
+    if late.when.late and not late.inherited:
+        remedy += " Or let the platform charge it, with `late.charged_by: platform`."
+    return remedy if late.days else f"{remedy} Settling this charges no penalty."
 
 
 def _other_answers(case: Case) -> Iterator[HandIn]:
@@ -272,6 +287,9 @@ def flags(case: Case) -> Iterator[str]:
     if (listed := _listed_elsewhere(case)) and listed.members:
         yield f"{_STAND.format(listed.group)} {_REGROUP}"
     if not (hand_in and case.late):
+        sent = (s for s in facts.store.sent.where("student", case.student) if s.total)
+        for last in [s for s in sent if s.assignment == case.assignment][-1:]:
+            yield f"No hand-in counts now, but {last.total:g} was sent. No export takes that back."
         return
     verdict, _ = facts.verdict(hand_in)
     yield from verdict.flags if verdict else ()

@@ -159,6 +159,7 @@ class Extension(Stored):
     due: datetime | None = None
     days: float | None = None
     submitted: datetime | None = None
+    typed: int = 0  # For a student's first `submitted`: the counter before the run that read it.
 
 
 class Settled(Stored):

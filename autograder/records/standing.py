@@ -67,12 +67,17 @@ def _lateness(facts: Facts, student: str) -> Iterator[tuple[str, Lateness]]:
 
 
 def _corrected(facts: Facts, members: tuple[str, ...], choice: Choice) -> dict[int, When]:
-    """`submitted` in extensions.csv is the time of the hand-in that counted when it was read."""
+    """`submitted` in extensions.csv is the time of the hand-in that counted when it was read.
+
+    If one was waiting for a time when the line was typed, it is that one's, whatever came next.
+    """
     found, first = {}, choice.hand_ins[0]
     lines = (row for m in members for row in facts.extensions.get((m, first.assignment), ()))
     for row in sorted(lines, key=lambda row: row.number):
         if row.submitted:
-            hand_in = choose(choice.hand_ins, before=row.number).counts or first
+            hand_in = choose(choice.hand_ins, before=row.typed + 1).counts
+            if not (hand_in and (hand_in.when.late or hand_in.when.problem)) or hand_in.when.at:
+                hand_in = choose(choice.hand_ins, before=row.number).counts or first
             found[hand_in.number] = When(
                 "set by the course staff", row.submitted, upload=hand_in.when.upload
             )

@@ -107,6 +107,8 @@ def _scores(result: StudentResult, assignment: str) -> Iterator[str]:
         mark = "pending" if answer.score is None else points(answer.score)
         yield f"  {name}: {mark} of {points(answer.max_score)} (written)."
         yield from [f"    Comment: {answer.comment}"] if answer.comment else []
+    for name, code in outcome.commented.items():
+        yield from (f"  {name}, comment on line {n}: {text}" for n, text in code.comments.items())
     if outcome.late_note:
         penalty = f" Deducted: {points(outcome.late_penalty)}." * bool(outcome.late_penalty)
         yield f"  {outcome.late_note}{penalty}"

@@ -110,8 +110,9 @@ def publish(
         with closing(Grading(course, store, wanted, options)) as grading:
             grading.check_solutions(arriving.total())
             with opened.changing():
+                counter = store.counter
                 found = arrival.store() if arrival else ()
-                extensions.take(store, lines)
+                extensions.take(store, lines, counter)
             origin.prepare(course, opened.out)
             hand_ins = _to_grade(opened.facts())
             grading.grade({(h.assignment, h.content) for h in hand_ins}, comparer.add_code)

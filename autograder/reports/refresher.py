@@ -17,7 +17,8 @@ from pathlib import Path
 
 from autograder.core.course import Course
 from autograder.core.errors import UserError
-from autograder.records import origin, store, term
+from autograder.core.locate import CONFIG_FILE
+from autograder.records import extensions, origin, store, term
 
 QUIET_SECONDS = 2  # After a mark, in case another follows.
 LONGEST_SECONDS = 30  # However busy the markers are. Also the wait after a failure.
@@ -50,8 +51,25 @@ class Refresher:
 
 def course_of(out: Path) -> Course:
     """As it is now, so that an edit to grading.yml is not undone by a server started before it."""
+    return Course.load(_root(out))
+
+
+def _root(out: Path) -> Path:
     found = origin.read(out)
-    return Course.load(found.root if found else out.parent)
+    return found.root if found else out.parent
+
+
+def _settings(out: Path) -> list[Path]:
+    """The files in which a TA gives what a hold asks for."""
+    return [_root(out) / name for name in (CONFIG_FILE, extensions.FILE)]
+
+
+def _times(paths: list[Path]) -> dict[Path, int]:
+    found = {}
+    for path in paths:
+        with suppress(OSError):
+            found[path] = path.stat().st_mtime_ns
+    return found
 
 
 def _refresh(out: Path, published: str) -> str:
@@ -61,7 +79,7 @@ def _refresh(out: Path, published: str) -> str:
     try:
         with term.opened(course_of(out), out) as opened:
             # Read first, so that a mark which lands meanwhile is published next time.
-            if (marks := str(opened.store.revision)) != published:
+            if (marks := str((opened.store.revision, _times(_settings(out))))) != published:
                 batch.publish(opened)
         problem = ""
     except Exception as error:  # Whatever it is, the markers are told, and it is tried again.
@@ -77,11 +95,9 @@ def _refresh(out: Path, published: str) -> str:
 
 def _watch(out: Path, stopped: threading.Event) -> None:
     published, seen, since = "", None, None
-    changed = time.monotonic()
+    changed, settings = time.monotonic(), _settings(out)
     while not stopped.wait(0.5):
-        now, stamp = time.monotonic(), None
-        with suppress(OSError):
-            stamp = (out / store.FILE).stat().st_mtime_ns
+        now, stamp = time.monotonic(), _times([out / store.FILE, *settings])
         if stamp != seen:
             seen, changed, since = stamp, now, since or now
         if since and (now - changed >= QUIET_SECONDS or now - since >= LONGEST_SECONDS):

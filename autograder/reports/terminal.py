@@ -79,7 +79,7 @@ def summarise(done: batch.Batch, out: Path, returns: str = "autograder export --
 
     show = f"`autograder show STUDENT --out {shlex.quote(str(out))}`"
     if done.superseded:
-        say(f"\nAnother hand-in counts, not this one: {plain(_few(done.superseded))}. See {show}.")
+        say(f"\nThis run's file does not count for: {plain(_few(done.superseded))}. See {show}.")
     if done.frozen:
         say(
             f"\n{done.frozen} hand-in(s) from the earlier release keep their scores, at today's "

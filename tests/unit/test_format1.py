@@ -88,7 +88,7 @@ def test_new_points_and_extensions_reach_its_grades(term):
 
 def test_its_downloads_are_known_again_and_undo_nothing(term):
     before = scores(term)
-    assert "Another hand-in counts, not this one: samplethree_3" in grade(term, term / "canvas")
+    assert "This run's file does not count for: samplethree_3" in grade(term, term / "canvas")
     assert "from the earlier release" not in grade(term, term / "samplethree_3.ipynb")
     assert {key: score[:3] for key, score in scores(term).items()} == {
         k: s[:3] for k, s in before.items()

@@ -1,6 +1,7 @@
 """No grade is sent until it is sure. All students are samples."""
 
 import json
+import re
 import sqlite3
 import zlib
 from contextlib import closing
@@ -409,3 +410,67 @@ def test_new_groups_without_their_list_are_held(course, label, kinds):
     results = grade(course, {f"{label}_1_9002_powers.ipynb": work(POWERS)})
     assert list(held(results, "a2").values()) == kinds
     assert sent_to_canvas(course, "a2", [1, 2], "--missing-as-zero")[2] == (None if kinds else 0)
+
+
+def test_withdrawing_an_upload_that_never_counted_lowers_nothing(course, out):
+    grade(course, {ASHA: RIGHT})
+    sent(course, "--autograded-only")
+    grade(course, {"asha_1_9002_sums.ipynb": WRONG})
+    grade(course, {"asha_1_9003_sums.ipynb": RIGHT[:-9]}, assignments=["a1"])
+    [number] = re.findall(r"Hand-in (\d+), \S+9003", invoke("show", "1", "--out", out).output)
+    invoke("show", "1", "--out", out, "--withdraw", number)
+    results = grade(course)
+    assert (totals(results), held(results)) == ({"asha_1": 80}, {"asha_1": "lowered"})
+
+
+def test_a_download_under_the_wrong_assignment_is_put_right_by_the_right_one(course):
+    grade(course, {ASHA: RIGHT})
+    late = {"asha_1_9002_powers.ipynb": work(POWERS)}
+    assert held(grade(course, late, assignments=["a1"])) == {"asha_1": "unreadable"}
+    assert held(grade(course, late, assignments=["a2"])) == {}
+
+
+def test_a_time_that_was_typed_for_a_held_upload_is_not_given_to_the_next(course):
+    grade(course, {"asha_LATE_1_9001_sums.ipynb": WRONG})
+    line = "student,assignment,submitted\n1,a1,2027-01-{} 09:00"
+    write(course.root, {"extensions.csv": line.format(16).encode()})
+    assert held(grade(course, {"asha_LATE_1_9002_sums.ipynb": RIGHT})) == {"asha_1": "no-time"}
+    write(course.root, {"extensions.csv": line.format(18).encode()})
+    results = grade(course)
+    assert (totals(results), held(results)) == ({"asha_1": 50}, {})
+
+
+def test_a_missed_week_in_a_later_kit_is_not_taken_as_on_time(course):
+    grade(course, {ASHA: RIGHT})
+    sent(course, "--autograded-only")
+    results = grade(course, {"cy/sums.ipynb": RIGHT, "cy/powers.ipynb": work(POWERS)})
+    assert (held(results), held(results, "a2")) == ({"cy": "no-time"}, {})
+
+
+def test_a_team_keeps_the_extension_of_a_member_who_is_forgotten(course, out):
+    lines = b"student,assignment,days,submitted\nzq7,a1,2,2027-01-18 09:00"
+    write(course.root, {"extensions.csv": lines})
+    results = grade(course, {"red/a.ipynb": RIGHT}, roster="id,group\nzq7,Red\nben,Red\n")
+    assert totals(results) == {"ben": 70, "zq7": 70}
+    assert "put ben in their place" in invoke("forget", "zq7", "--out", out, "--yes").output
+    assert totals(grade(course)) == {"ben": 70}
+
+
+def test_a_worksheet_given_to_an_export_moves_nobody_to_another_group(course, out):
+    def sheet(ben):
+        groups = {"asha": "Red", "ben": ben, "chen": "Blue"}
+        return WORKSHEET + "".join(
+            f"Participant {n},{name},{name}@x.org,Submitted for grading,{group},,100,"
+            '"Friday, 15 January 2027, 9:00 AM",-\n'
+            for n, (name, group) in enumerate(groups.items(), 1)
+        )
+
+    files = {"Red_71_assignsubmission_file/a.ipynb": RIGHT}
+    files["Blue_72_assignsubmission_file/a.ipynb"] = WRONG
+    before = totals(grade(course, files, roster=sheet("Red")))
+    assert sorted(before.values()) == [75, 80, 80]
+    today = write(course.root, {"today.csv": sheet("Blue").encode()}) / "today.csv"
+    assert (
+        invoke("export", "moodle", out, "--worksheet", today, "--assignment", "a1").exit_code == 0
+    )
+    assert totals(grade(course)) == before

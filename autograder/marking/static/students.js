@@ -4,6 +4,7 @@ import { $, agreed, ask, count, fill, folded, link, make, plain, titled } from "
 
 const MATCHES = 12; // As many as are listed while a name is being typed.
 const folding = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+const withCode = (text) => text.split("`").map((part, n) => (n % 2 ? make("code", part) : part));
 const named = ({ student, who }) => make("a", link("student", student), make("bdi", who));
 
 // It opens at once, so that no letter of a name is taken for a command.
@@ -64,7 +65,7 @@ function held(hold, reload, ...first) {
   const question = `${hold.who}: ${hold.why} Accept this grade all the same? ${hold.accepted}.`;
   return make(
     "div.warning.hold",
-    make("p", first, hold.why, " ", make("span.soft", hold.remedy)),
+    make("p", first, hold.why, " ", make("span.soft", withCode(hold.remedy))),
     make(
       "p.buttons",
       hold.questions.map((name) => make("a", link("answers", student, name), `Open ${titled(name)}`)),
@@ -82,7 +83,7 @@ export function flagged({ holds, flags, answers }, reload) {
       listed.map((hold) => held(hold, reload, named(hold), `, ${hold.assignment}: `)),
     ]),
     flags.length > 0 && make("h2", `Worth a look, and not held (${flags.length})`),
-    flags.map((flag) => make("p.flag", named(flag), ": ", flag.text)),
+    flags.map((flag) => make("p.flag", named(flag), ": ", withCode(flag.text))),
     !holds.length && !flags.length && make("p", "Nobody needs a look."),
   ];
 }
