@@ -86,7 +86,7 @@ class ExerciseResult(BaseModel):
         lost = f"{round(self.max_score - self.score, 2):g} of {self.max_score:g} points"
         parts = "; ".join(f"{part.reason.lower()}: {part.points:g}" for part in self.deductions)
         rest = " With changes only there, your answer passes every check." * self.only_these
-        return f"You lose {lost}{f' ({parts})' if parts else ''}.{rest}"
+        return f"You lose {lost}{f' ({parts})' if self.deductions[1:] else ''}.{rest}"
 
     @property
     def unsettled(self) -> bool:

@@ -281,8 +281,8 @@ class _NotebookGrader:
         if not (isinstance(grader.reference, LiveReference) and grader.visibility == "hidden"):
             return
         if name in self._public and (call := counterexample.find(self._public[name])):
-            words = counterexample.describe(self._public[name], call, mend.first_wrong)
-            result.example = f"{words}\n{result.example}".strip()
+            public = self._public[name]
+            result.example = counterexample.describe(public, call, mend.first_wrong, result.example)
         if trial and name not in grader.free_claims:
             grader.free_claims[name] = scoring.free_claims(grader.suites, trial, grader.assignment)
         assert grader.course.config.slips

@@ -45,25 +45,29 @@ def _inputs(call: Call, *parameters: str) -> str:
     return "\n".join(_shown(name, value) for name, value in given.items())
 
 
-def describe(trial: Trial, call: Call, first_wrong: str) -> str:
-    """The trial must have run in a worker that had seen no hidden case and no mend."""
-    lines = [_inputs(call, *trial.reference.parameters(call.function))]
+def describe(trial: Trial, call: Call, first_wrong: str, words: str) -> str:
+    """The student's own `words`, both results, and then the input, which may be long.
+
+    The trial must have run in a worker that had seen no hidden case and no mend.
+    """
     theirs, ours = trial.replies.get(call), trial.reference.reply(call)
     assert ours
+    got = theirs.value if theirs and not theirs.raised else MISSING
     place: tuple[Any, ...] = ()
-    if theirs and not theirs.raised:
-        if len(ours.result) > _WIDTH:  # Only the first part that differs.
-            wrong = (a for a, leaf in leaves(ours.value) if not same(part(theirs.value, a), leaf))
-            place = next(wrong, ())
-            while place and (
-                part(theirs.value, place) is MISSING or np.isscalar(part(ours.value, place))
-            ):
-                place = place[:-1]
-        index = "".join(f"[{key!r}]" for key in place)
-        lines.append(_shown(f"Your result{index}", part(theirs.value, place)))
-    lines.append(
-        _shown("Expected" + "".join(f"[{key!r}]" for key in place), part(ours.value, place))
-    )
-    if first_wrong:
-        lines.append(f"The first of your variables to go wrong is `{first_wrong}`.")
-    return printable("\n".join(lines))
+    if len(ours.result) > _WIDTH:  # Only the first part that differs.
+        place = next((a for a, leaf in leaves(ours.value) if not same(part(got, a), leaf)), ())
+        while place and (
+            np.isscalar(part(ours.value, place))
+            or (got is not MISSING and part(got, place) is MISSING)
+        ):
+            place = place[:-1]
+    index = "".join(f"[{key!r}]" for key in place)
+    lines = [
+        words,
+        "" if got is MISSING else _shown(f"Your result{index}", part(got, place)),
+        _shown(f"Expected{index}", part(ours.value, place)),
+        first_wrong and f"The first of your variables to go wrong is `{first_wrong}`.",
+        "The input:",
+        _inputs(call, *trial.reference.parameters(call.function)),
+    ]
+    return printable("\n".join(filter(None, lines)))

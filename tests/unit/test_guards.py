@@ -266,7 +266,7 @@ def test_the_students_own_words_come_from_a_public_case(course, grade):
     )
     result = grade(answering(course, gru_cell_forward=answer)).exercises["gru_cell_forward"]
     words = "return p['wz']\nKeyError: 'wz'\nYour code printed:\nn 4 \ufffd[2J"
-    assert result.example.startswith("x_t = ") and result.example.endswith(words)
+    assert result.example.startswith(f"{words}\nExpected = ")
 
 
 def test_a_claim_may_fail_in_pytests_way(course, tmp_path):

@@ -169,10 +169,10 @@ def test_a_wrong_answer_cannot_use_the_donor_that_it_has_seen(result_of):
 
 def test_the_counterexample_is_public_and_names_the_first_wrong_variable(result_of):
     example = result_of(GRU.replace('"br"', '"bz"')).example.splitlines()
-    assert example[0].startswith("x_t = array(")
-    theirs, ours = (line.partition(" = ") for line in example[-3:-1])
+    assert example[3] == "The input:" and example[4].startswith("x_t = array(")
+    theirs, ours = (line.partition(" = ") for line in example[:2])
     assert (theirs[0], ours[0]) == ("Your result", "Expected") and theirs[2] != ours[2]
-    assert example[-1].endswith("`r`.")
+    assert example[2].endswith("`r`.")
 
 
 def test_missing_biases_are_not_called_off_by_one(result_of):
