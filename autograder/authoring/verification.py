@@ -11,7 +11,7 @@ from autograder.core.course import Course
 from autograder.core.errors import UserError
 from autograder.core.verdict import ExerciseResult, Status, Verdict
 from autograder.grading import snapshot
-from autograder.grading.mistakes import Mistake, defining_cell, load_catalogue
+from autograder.grading.mistakes import Mistake, defining_cell, load_catalogue, load_donors
 from autograder.notebooks.reading import read_cells
 from autograder.runners.jobs import Job, Plan, run_locally, secrets_of
 from autograder.worker.sandbox import Sandbox
@@ -62,6 +62,15 @@ def _proofs(
             cells = Mistake(body=body).applied_to(cells, name)
         yield Proof(f"`return {junk}`", Job(assignment, cells), _no_marks)
         yield Proof(f"`return {junk}`, in public", Job(assignment, cells, (), "public"), _no_marks)
+    for name, donors in load_donors(course, assignment).items():
+        if name not in exercises:
+            problems.append(f"{assignment}: the donors list {name}, but grading.yml does not.")
+            continue
+        at = defining_cell(solution, name)
+        for number, donor in enumerate(donors, 1):
+            cell = solution[at]._replace(source=f"{solution[at].source}\n{donor}")
+            job = Job(assignment, (*solution[:at], cell, *solution[at + 1 :]), [name])
+            yield Proof(f"donor {number}", job, _full_marks)
     for name, mistakes in load_catalogue(course, assignment).items():
         if name not in exercises:
             problems.append(f"{assignment}: the catalogue lists {name}, but grading.yml does not.")

@@ -19,7 +19,7 @@ def command(assignments: tuple[str, ...], jobs: int | None, course: Course) -> N
         click.echo(f"\n{problem}")
     if problems:
         raise click.ClickException(f"{len(problems)} problem(s) in the course.")
-    mistakes = sum(bool(proof.job.only) for proof in proofs)
+    mistakes = sum(proof.label.startswith("the mistake") for proof in proofs)
     click.echo(
         "The solutions get full marks, stubs and junk get zero, and "
         f"every known mistake ({mistakes}) is caught and named.\nNext: autograder release --out DIR"

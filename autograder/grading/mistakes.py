@@ -11,6 +11,7 @@ from autograder.core.config import explain, load_yaml
 from autograder.core.course import Course
 from autograder.core.errors import UserError
 from autograder.core.submission import Cell
+from autograder.grading.slips.syntax import first_error
 from autograder.notebooks import markers
 from autograder.notebooks.ordered import ANSWER, check_cell
 
@@ -85,5 +86,8 @@ def load_donors(course: Course, assignment: str) -> dict[str, list[str]]:
     donors: dict[str, list[str]] = {}
     for path in sorted(course.suite("hidden", assignment).glob("donors/*.yml")):
         for exercise, sources in _read(course, path, _DONORS).items():
+            for source in sources:
+                if first_error(source) or not re.search(rf"(?m)^(def|class) {exercise}\b", source):
+                    raise UserError(f"{path.name}: a donor must be Python that defines {exercise}.")
             donors.setdefault(exercise, []).extend(sources)
     return donors

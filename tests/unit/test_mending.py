@@ -6,11 +6,11 @@ from contextlib import closing
 import pytest
 import yaml
 
-from autograder.grading.mistakes import load_donors
+from autograder.authoring.verification import verify
 from autograder.grading.slips.edits import registry
 from autograder.runners.jobs import Job, Plan, ProcessPool
 from autograder.worker.sandbox import best_available
-from samples import answering, code, home_of, lost_marks, notebook
+from samples import answering, code, home_of, lost_marks, notebook, small_course
 
 GATES = """\
 def lstm_cell_forward(x_t, a_prev, c_prev, parameters):
@@ -249,19 +249,11 @@ def test_the_course_adds_rules_of_its_own(course, tmp_path):
     assert "other_slope" in [rule.make.__name__ for rule in added]
 
 
-@pytest.mark.parametrize(
-    "assignment",
-    ["01_cells", "06_text"]
-    + [
-        pytest.param(a, marks=pytest.mark.slow)
-        for a in ("02_memory", "03_nifty", "04_ner", "05_fraud", "07_attention")
-    ],
-)
-def test_every_donor_is_right(course, grade, assignment):
-    donors = [
-        (name, s) for name, sources in load_donors(course, assignment).items() for s in sources
-    ]
-    verdicts = (
-        grade(answering(course, **{n: s}), assignment, [n], "hidden", False) for n, s in donors
-    )
-    assert donors and [lost for lost in map(lost_marks, verdicts) if lost] == []
+@pytest.mark.slow
+def test_verify_refuses_a_wrong_donor(course, tmp_path):
+    copy = small_course(course, tmp_path / "course")
+    folder = copy.suite("hidden", "01_cells")
+    (folder / "mistakes.yml").unlink()
+    (folder / "donors/styles.yml").write_text('sigmoid: ["def sigmoid(x): return x"]')
+    _, problems = verify(copy, ["01_cells"], best_available(), 1, with_kit=False)
+    assert [problem.partition(",")[0] for problem in problems] == ["sigmoid: donor 1 should pass"]
