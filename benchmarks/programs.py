@@ -8,6 +8,7 @@ instructor's solution is the only donor. The data is not ours to ship.
 """
 
 import argparse
+import hashlib
 import json
 import random
 import tempfile
@@ -16,18 +17,24 @@ from pathlib import Path
 
 import nbformat
 import yaml
-from slips import PARTS, part_of, pool_for
+from slips import pool_for
 
 from autograder.core.course import Course
 from autograder.core.submission import Cell
 from autograder.runners.jobs import Job
 
+PARTS = ("tuning", "held-out")
 CLAIM = '''
 @claim("{function}")
 def test_{number}(student):
     """Case {number}."""
     assert student.{call} == {result}
 '''
+
+
+def part_of(identifier: str) -> str:
+    """Two programs in five are held out. Tune on the others, and read only those."""
+    return PARTS[hashlib.sha256(identifier.encode()).digest()[0] % 5 < 2]
 
 
 def write_course(questions: list[dict], root: Path) -> Course:

@@ -1,13 +1,12 @@
 """How near the marks for wrong answers are to blind markers', and whether the right line is marked.
 
-    python benchmarks/slips.py [FILE.jsonl...] [--part held-out] [--only WORD...] [--each]
+    python benchmarks/slips.py [FILE.jsonl...] [--only WORD...] [--each]
 
 Each answer replaces one cell of a solution notebook, and is graded in the locked worker.
-Two answers in five are held out, by a hash of their id. Tune on the others, and read only those.
+Tune on slips.jsonl. slips_unseen.jsonl is for the figures, so do not read its results one by one.
 """
 
 import argparse
-import hashlib
 import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -25,7 +24,6 @@ from autograder.runners.jobs import Job, Plan, ProcessPool, secrets_of
 from autograder.worker.sandbox import best_available
 
 ROOT = Path(__file__).parents[1]
-PARTS = ("tuning", "held-out")
 JUNK_LIMIT = 15  # Percent.
 # The labelled sets name the same kinds of wrong answer in different words.
 KINDS = {
@@ -36,10 +34,6 @@ KINDS = {
     "raises": ("raises",),
     "junk": ("little",),
 }
-
-
-def part_of(identifier: str) -> str:
-    return PARTS[hashlib.sha256(identifier.encode()).digest()[0] % 5 < 2]
 
 
 @dataclass
@@ -119,7 +113,6 @@ def report(graded: Sequence[Graded]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path, default=[ROOT / "benchmarks/slips.jsonl"])
-    parser.add_argument("--part", choices=PARTS, default=PARTS[0])
     parser.add_argument("--only", nargs="+", default=[""], help="words in an id or an assignment")
     parser.add_argument("--each", action="store_true", help="print every answer's result")
     options = parser.parse_args()
@@ -127,8 +120,7 @@ def main() -> None:
     answers = [
         answer
         for answer in map(json.loads, lines)
-        if part_of(answer["id"]) == options.part
-        and any(word in f"{answer['assignment']} {answer['id']}" for word in options.only)
+        if any(word in f"{answer['assignment']} {answer['id']}" for word in options.only)
     ]
     if not answers:
         sys.exit("No answer matches.")

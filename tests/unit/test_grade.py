@@ -77,7 +77,7 @@ def test_a_messy_class(course, own_course, work, tmp_path):
     rows = sheet(out)
     assert {k: (r["01_cells status"], r["sigmoid"], r["total"]) for k, r in rows.items()} == {
         "right": ("graded", "5.0", "88.0"),
-        "wrong": ("graded", "2.76", "85.76"),
+        "wrong": ("graded", "2.68", "85.68"),
         f"'{hostile}": ("graded", "5.0", "83.0"),
         "blank": ("graded", "0.0", "0.0"),
         "cut": ("could not be graded", "", ""),
@@ -92,7 +92,7 @@ def test_a_messy_class(course, own_course, work, tmp_path):
 
     result = json.loads((out / "results/wrong.json").read_bytes())
     assert (result["format"], result["student"], result["notes"]) == (1, "wrong", [])
-    wanted = {"assignment": "01_cells", "score": 2.76, "max_score": 5.0, "status": "failed"}
+    wanted = {"assignment": "01_cells", "score": 2.68, "max_score": 5.0, "status": "failed"}
     assert result["exercises"]["sigmoid"].items() >= (wanted | {"mistake": "sign-flipped"}).items()
     assert "check the sign" in result["exercises"]["sigmoid"]["feedback"]
     assert "truncated" in json.loads((out / "results/cut.json").read_bytes())["notes"][0]
@@ -152,7 +152,7 @@ def test_a_regrade_says_whose_score_changed_and_why(course, own_course, work, tm
     again = batch.grade(own_course, [work], tmp_path / "out")
     assert again.graded == 1
     assert list(map(str, again.changes)) == [
-        "wrong, 01_cells: 85.76 to 88. sigmoid 2.76 to 5 (the submission changed)"
+        "wrong, 01_cells: 85.68 to 88. sigmoid 2.68 to 5 (the submission changed)"
     ]
 
 

@@ -19,14 +19,14 @@ def benchmark_module(course, monkeypatch):
 def test_labelled_answers_get_fair_marks_and_true_lines(course, benchmark_module):
     slips = benchmark_module("slips")
     lines = (course.root / "benchmarks/slips.jsonl").read_bytes().splitlines()
-    answers = [a for a in map(json.loads, lines) if slips.part_of(a["id"]) == "tuning"]
+    answers = list(map(json.loads, lines))
     graded = slips.grade(course, random.Random(0).sample(answers, 36))
     right, junk = ([g for g in graded if g.answer["kind"] == k] for k in ("right", "little"))
     real = [g for g in graded if g.answer["kind"] not in ("right", "little")]
     assert {g.percent for g in right} == {100}
     assert max(g.percent for g in junk) <= slips.JUNK_LIMIT
     assert max(g.percent for g in real) < 100
-    assert mean(abs(g.error) for g in real + junk) <= 9
+    assert mean(abs(g.error) for g in real + junk) <= 8
     assert mean(g.true_line for g in real) >= 0.8
     assert mean(g.innocent_line for g in real) <= 0.2
 
