@@ -56,7 +56,7 @@ def _decide(facts: Facts, hand_in: HandIn, by: str, **changes: object) -> None:
 
     def counted() -> dict[str, int | None]:
         found = ((m, facts.choice(m, assignment).counts) for m in store.teams[hand_in.team].members)
-        return {member: counts and counts.number for member, counts in found}
+        return {member: counts.number if counts else None for member, counts in found}
 
     before = counted()
     store.hand_ins.put(hand_in, **changes)
