@@ -25,7 +25,8 @@ def nifty(printed):
     for scaler in ("scaler on training days", "scaler fitted on all days"):
         assert rows(printed, f"LSTM on levels, {scaler}")[0][0] > 1.5 * naive
     gains = re.findall(r"Gain on the naive MAE: (\S+) ± (\S+)", printed)
-    assert [float(gain) > float(margin) for gain, margin in gains] == [False, True]
+    (on_index, _), (on_planted, margin) = (map(float, pair) for pair in gains)
+    assert on_index < 2 and on_planted > max(margin, 4)
     change, size = map(float, re.findall(r"the change: +(\S+)", printed))
     assert size > abs(change) + 0.1
 
