@@ -30,6 +30,7 @@ STUB = "def mean(values):\n    # YOUR CODE HERE\n    raise NotImplementedError()
     [
         ("not JSON", "is not a notebook"),
         ([new_code_cell("x = 1")], "neither nbgrader's"),
+        ([new_code_cell("import autograder"), graded("t", 1, 'check("f")')], "one of ours"),
         ([answer("a", STUB), TEST], "students' copy"),
         ([answer("a", "### BEGIN SOLUTION\nx = 1"), TEST], "Cell 1 has `BEGIN SOLUTION` without"),
         ([RIGHT, graded("t", 1, "### END HIDDEN TESTS")], "Cell 2 has an unpaired"),

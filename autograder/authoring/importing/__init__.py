@@ -68,6 +68,13 @@ def add(course: Course, notebook: Path, assignment: str, sandbox: Sandbox) -> li
 def _convert(
     course: Course, notebook: Path, cells: list[Any], assignment: str, sandbox: Sandbox
 ) -> Conversion:
+    if any(re.match(r"""check\(["']\w+["']\)$""", cell.source) for cell in cells) and any(
+        re.search(r"(?m)^(from|import) autograder\b", cell.source) for cell in cells
+    ):
+        raise UserError(
+            "It is already one of ours, with its tests outside it. Copy its folders and its entry "
+            "in grading.yml, or use `autograder init DIR --assignment ID`."
+        )
     reader = next((r for r in (from_otter, from_nbgrader) if r.recognises(cells)), None)
     if reader is None:
         raise UserError(

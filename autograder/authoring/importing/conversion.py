@@ -219,7 +219,8 @@ def _is_module(name: str) -> bool:
 def _advice(problems: list[str]) -> str:
     if missing := sorted(set(re.findall(r"No module named '(\w+)", "\n".join(problems)))):
         return (
-            f"\nInstall {', '.join(missing)} where the autograder is installed, and import again."
+            f"\nInstall {', '.join(missing)} where the autograder is installed, or put a module of "
+            "your own beside the notebook. Then import again."
         )
     return (
         "\nThe solution ran as a student's will: with this machine's libraries and the files "
