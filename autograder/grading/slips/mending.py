@@ -1,7 +1,6 @@
 """From a wrong answer's failed trial to its cheapest mend. The kit uses it too, without donors."""
 
 import ast
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -33,6 +32,7 @@ _BEFORE_TRANSPLANT = 500
 _BEFORE_SLOW_TRANSPLANT = 12  # As where a model is built.
 _FOR_ONE_LINE = 40  # Where one line is replaced. An edit then only names the kind of fault.
 _FOR_EACH_LINE = 120  # Of a wider transplant.
+_MUCH = 0.4  # Of the work, supplied by a transplant.
 _MOST_LINES = 3  # A transplant of more does not show which of them is at fault.
 
 
@@ -183,6 +183,8 @@ class Mender:
             if far and edits and fix in wide or checker.slow and len(places) == 1:
                 continue
             others = [other for other in fixes if other is not fix]
+            if fix.kind is Kind.EXTRA and others:  # An edit could only switch the line off.
+                continue
             taken = {place for other in others for place in other.patch}
             if fix.kind is Kind.LINE_MISSING:  # Another line may do without the missing step.
                 places = set(answer.places)
@@ -191,14 +193,16 @@ class Mender:
             found = search.run(answer.fixed(others), places, runs, taken, most)
             if found and len(pricing.faults(found)) <= max(len(fix.marked), 1 + (fix in wide)):
                 fixes = others + found
+        runs, most = checker.left, 4
         if fixes:
-            fixes = self._needed(answer, fixes, search)
-            yield self._priced(answer, fixes, search)
-        unshrunk = len(fixes) > 1 or any(fix.rule == TRANSPLANT for fix in fixes)
-        if not fixes or (unshrunk and not far and not checker.slow):
-            runs, most = (_FOR_EACH_LINE, 1) if fixes else (checker.left, 4)
-            if edits := search.run(answer, answer.places, runs, (), most):
-                yield self._priced(answer, self._needed(answer, edits, search), search)
+            yield (mend := self._priced(answer, self._needed(answer, fixes, search), search))
+            shrunk = len(mend.fixes) == 1 and mend.fixes[0].rule != TRANSPLANT
+            if shrunk or far or checker.slow:
+                return
+            # A short answer of another design is near the donor, and yet is replaced whole.
+            runs, most = (_BEFORE_TRANSPLANT, 4) if mend.supplied > _MUCH else (_FOR_EACH_LINE, 1)
+        if edits := search.run(answer, answer.places, runs, (), most):
+            yield self._priced(answer, self._needed(answer, edits, search), search)
 
     def _located(self, answer: Answer, fixes: Sequence[Fix], fix: Fix) -> set[Place]:
         """The lines that a transplant changes, or goes round."""
@@ -235,12 +239,14 @@ class Mender:
         name, mended = self.trial.exercise, answer.fixed(fixes)
         given = parameters(answer.tree, name)
         work = operations(contributing(mended, name), given)
-        done: Counter[str] = operations(answer.statements, given)
+        done = written = operations(answer.statements, given)
         if self._donor and any(fix.rule == TRANSPLANT for fix in fixes):
-            done |= operations(leading_to(self._donor.tree, self._donor.reproduced, False), given)
+            done = done | operations(
+                leading_to(self._donor.tree, self._donor.reproduced, False), given
+            )
         whole = min(work.total(), self.trial.reference.words(name).work or work.total())
         shown = [self._narrowed(answer, fixes, fix, search) for fix in fixes]
-        return Mend(answer, shown, min(1, (work - done).total() / max(whole, 1)))
+        return Mend(answer, shown, pricing.supplied(work, whole, written, done))
 
     def _narrowed(self, answer: Answer, fixes: Sequence[Fix], fix: Fix, search: Search) -> Fix:
         """A wide transplant also changes right lines to fit the donor's, so values must choose."""

@@ -266,8 +266,10 @@ def _grouped(answer: Answer, differences: list[_Difference]) -> list[list[_Diffe
     lines = {d: answer.patch_for([d.change]).keys() for d in differences}
 
     def serves(a: _Difference, b: _Difference) -> bool:
-        if a.old and b.new and not (a.new or b.old) and ast.dump(a.old) == ast.dump(b.new):
-            return True  # It is moved.
+        if a.old and b.new and not (a.new or b.old):  # It is moved, or written again elsewhere.
+            heads = {ast.unparse(node).partition("(")[0] for node in (a.old, b.new)}
+            if len(heads) == 1:
+                return True
         if not (a.old and a.new):
             return not a.names(ast.Store).isdisjoint(b.names(ast.Load) | b.names(ast.Store))
         old, new = (names_in(ast.walk(n), ast.Load) if n else set() for n in (b.old, b.new))
@@ -314,9 +316,13 @@ def _is_setup(statement: ast.stmt) -> bool:
 
 
 def bypassed(answer: Answer, mended: Answer, name: str) -> set[Place]:
-    """The student's lines that the result rested on, and that the mend leaves without effect."""
+    """The student's lines that the result rested on, and that the mend changes or goes round."""
     before, after = (
-        {version.places[s.lineno - 1] for s in contributing(version, name) if not _is_setup(s)}
+        {
+            (version.places[s.lineno - 1], version.lines[s.lineno - 1])
+            for s in contributing(version, name)
+            if not _is_setup(s)
+        }
         for version in (answer, mended)
     )
-    return before - after
+    return {place for place, _ in before - after}

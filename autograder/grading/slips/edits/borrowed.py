@@ -1,6 +1,7 @@
 """Edits that take one expression or one statement from the aligned donor."""
 
 import ast
+import re
 from heapq import nsmallest
 
 from autograder.grading.slips.align import Part
@@ -8,6 +9,7 @@ from autograder.grading.slips.answer import DEFINITIONS, Kind, main_part, names_
 from autograder.grading.slips.edits.scope import PLAUSIBLE, RARE, STEP, Edits, Scope, rule
 from autograder.grading.slips.words import likeness, operations
 
+_ITEM = re.compile(r"\w+\[(?=[^'=]*\] = )")
 _MOST = 6  # For one expression: those that are most like it.
 
 
@@ -42,6 +44,8 @@ def statement(scope: Scope, anchor: ast.stmt) -> Edits:
         if not already.isdisjoint(names_in(ast.walk(part.node), ast.Store) - part.needs):
             continue  # It would undo a line of the student's, and that line is then the fault.
         text = ast.unparse(part.node)
+        if looping and (item := _ITEM.match(text)) and f"  {item[0]}" in scope.answer.text:
+            continue  # So would a second store in the same array.
         if text.partition("\n")[0] not in scope.answer.text and (last or text[:6] != "return"):
             change = scope.answer.beside(anchor, text)
             edit = scope.add(PLAUSIBLE if last else RARE, Kind.LINE_MISSING, change, anchor)

@@ -291,6 +291,9 @@ def bracketed(scope: Scope, node: ast.BinOp) -> Edits:
 @rule(ast.Subscript, COMMON)
 def other_index(scope: Scope, node: ast.Subscript) -> Edits:
     index = node.slice
+    if family(scope.kind(node.value)) == "function":
+        text = f"{scope.operand(node.value)}({scope.source(index)})"
+        yield scope.put(LIKELY - STEP, Kind.FUNCTION, node, text)
     if scope.kind(node.value) == "dict" or literal(index).startswith("'"):
         for default in ["0", "1", *scope.named("int")] if type(node.ctx) is ast.Load else ():
             text = f"{scope.operand(node.value)}.get({scope.source(index)}, {default})"

@@ -99,6 +99,8 @@ class Scope:
             return False
         if isinstance(parent, ast.Subscript) and self.source(node) in ("np.r_", "np.c_", "np.s_"):
             return False  # They take any index, so a loop over one never ends.
+        if getattr(parent, "attr", "") == "append" and self.kind(node) == "list":
+            return False  # To append to a copy is only to switch the line off.
         if isinstance(parent, ast.Attribute) and self.kind(node) in ("", "module"):
             return not isinstance(node, ast.Name | ast.Attribute) or self.source(node) in self.names
         return getattr(parent, "func", None) is not node
