@@ -1,6 +1,5 @@
 """What a wrong answer's faults cost. The constants are fitted to the labelled answers."""
 
-from collections import Counter
 from collections.abc import Sequence
 from math import prod
 
@@ -22,8 +21,6 @@ _LONG_ENOUGH = 60  # Expressions. In a shorter answer, one slip is more of the w
 # Shares of the work, supplied by a mend: what a slip's cost pays for, and what leaves nothing,
 # since even unrelated answers have some operations in common.
 _IN_A_SLIP, NOTHING_LEFT = 0.15, 0.7
-# Markers are kinder to missing work where nearly all that is written can stay.
-_LITTLE_WASTE, _RELIEF, _HARDLY_BEGUN = 0.25, 0.1, 0.6
 _LEAST = 0.9  # Of a slip's cost, for each fault, however few claims notice it.
 
 
@@ -43,14 +40,6 @@ def faults(fixes: Sequence[Fix]) -> list[list[Fix]]:
         else:
             found.append([fix])
     return found
-
-
-def supplied(work: Counter[str], whole: int, written: Counter[str], done: Counter[str]) -> float:
-    """The share of a mended answer's `work` that is not `done`, counted in operations."""
-    share = min(1, (work - done).total() / max(whole, 1))
-    if (written - work).total() < _LITTLE_WASTE * written.total():
-        share -= min(_RELIEF, max(0, _HARDLY_BEGUN - share), share)
-    return share
 
 
 def one_slip(cost: float, size: int) -> float:
