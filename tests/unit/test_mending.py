@@ -106,7 +106,11 @@ def test_the_faulty_lines_are_marked_and_the_mark_is_fair(result_of, source, lin
         "def sigmoid(x):\n    return x",
         "def clip_by_global_norm(gradients, max_norm):\n    return gradients",
         "def lstm_param_count(n, m):\n    return 112",
-        "def gru_cell_forward(x_t, h_prev, p):\n    return np.tanh(h_prev)",
+        pytest.param(
+            "def bidirectional_forward(x, forward_layer, backward_layer):\n"
+            "    return np.vstack([x, x])",
+            marks=pytest.mark.slow,
+        ),
         pytest.param(
             "def build_nifty_model(lookback=60):\n"
             "    L = keras.layers\n"

@@ -10,7 +10,7 @@ from autograder.core.course import Course
 from autograder.grading.reference import Donor, FreshSeeds, LiveReference, Reference
 from autograder.grading.slips import pricing
 from autograder.grading.slips.align import Aligned, align, contributing, leading_to, parameters
-from autograder.grading.slips.answer import TRANSPLANT, WIDE, Answer, Fix, Kind, Place, names_in
+from autograder.grading.slips.answer import TRANSPLANT, WIDE, Answer, Fix, Kind, Place
 from autograder.grading.slips.checking import ALLOWANCES, Checker
 from autograder.grading.slips.edits import registry
 from autograder.grading.slips.running import EditRunner, Known
@@ -232,9 +232,8 @@ class Mender:
 
     def _priced(self, answer: Answer, fixes: Sequence[Fix], search: Search) -> Mend:
         """Adds the share of the work that is supplied."""
-        if not any(
-            f.rule == TRANSPLANT or f.kind in (Kind.OTHER, Kind.LINE_MISSING) for f in fixes
-        ):
+        adding = (f.rule == TRANSPLANT or f.kind in (Kind.OTHER, Kind.LINE_MISSING) for f in fixes)
+        if len(fixes) <= 2 and not any(adding):  # More small edits can write a short answer.
             return Mend(answer, fixes)
         name, mended = self.trial.exercise, answer.fixed(fixes)
         given = parameters(answer.tree, name)
@@ -244,12 +243,7 @@ class Mender:
             done |= operations(leading_to(self._donor.tree, self._donor.reproduced, False), given)
         whole = min(work.total(), self.trial.reference.words(name).work or work.total())
         shown = [self._narrowed(answer, fixes, fix, search) for fix in fixes]
-        supplied = min(1, (work - done).total() / max(whole, 1))
-        read, needed = (names_in(v.parents, ast.Load) & set(given) for v in (answer, mended))
-        # What an answer has in common with ours is chance, if it ignores most of its arguments.
-        return Mend(
-            answer, shown, 1 if supplied > _MUCH and len(read) < len(needed) / 2 else supplied
-        )
+        return Mend(answer, shown, min(1, (work - done).total() / max(whole, 1)))
 
     def _narrowed(self, answer: Answer, fixes: Sequence[Fix], fix: Fix, search: Search) -> Fix:
         """A wide transplant also changes right lines to fit the donor's, so values must choose."""
