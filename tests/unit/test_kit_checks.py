@@ -23,8 +23,8 @@ from autograder.grading.explanation import explain
 from autograder.grading.mistakes import load_catalogue
 from autograder.grading.reference import LiveReference
 from autograder.grading.trial import Trial
-from autograder.intake import collect
 from autograder.notebooks.slicing import slice_notebook
+from autograder.platforms.downloads import collect
 from autograder.selfcheck import libraries
 from autograder.selfcheck.display import Report
 from autograder.selfcheck.kernel import examine
