@@ -62,8 +62,9 @@ def _title(name: str, question: Cell) -> str:
 
 def is_started(course: Course, assignment: str, submission: Submission) -> bool:
     spec = course.config.assignments[assignment]
+    starter = starter_of(course, assignment) if spec.in_order else ()
     return bool(
         submission.unreadable
-        or attempted(spec, submission.cells, starter_of(course, assignment))
+        or attempted(spec, submission.cells, starter)
         or len(blank_answers(course, assignment, submission)) < len(spec.written)
     )

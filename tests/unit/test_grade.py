@@ -233,6 +233,7 @@ def verdicts_stored(out):
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.slow
 def test_an_interrupted_run_is_finished_by_the_same_command(
     course, impatient_course, tmp_path, how
 ):

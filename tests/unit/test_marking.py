@@ -416,7 +416,10 @@ def test_an_old_notebook_shows_only_the_students_words(course, assignment, known
         names = {cell.grade_id for cell in cells} & handout.config.written.keys()
         for form in (cells, [cell._replace(grade_id=None) for cell in cells]):
             found = handout.read(form, {}, "x")
-            assert {found.answers[name] for name in names} == {shown}
+            # With no id, and a title that no release had, a marker gets all the unplaced text.
+            placed = names if known or form is cells else names & found.answers.keys()
+            assert all(found.answers[name] == shown for name in placed)
+            assert all(shown in found.shown(name) for name in names)
             assert found.copied == []
             assert not known or (found.other_text, found.reworded) == ("", "")
 

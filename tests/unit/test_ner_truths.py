@@ -24,7 +24,7 @@ def notebook(course):
     for cell in solution(course, "04_ner"):
         for node in ast.parse(cell.source).body if cell.kind == "code" else ():
             constant = isinstance(node, ast.Assign) and getattr(node.targets[0], "id", "")
-            if isinstance(node, ast.FunctionDef) or constant in ("TAGS", "LEGAL"):
+            if isinstance(node, ast.FunctionDef) or constant in ("TAGS", "LEGAL", "VIEWS"):
                 exec("from __future__ import annotations\n" + ast.unparse(node), names)
     return SimpleNamespace(**names)
 
