@@ -84,7 +84,7 @@ class ExerciseResult(BaseModel):
         if not self.by_slips or self.auto_score is not None:
             return ""
         lost = f"{round(self.max_score - self.score, 2):g} of {self.max_score:g} points"
-        parts = "; ".join(f"{part.reason.lower()}: {part.points:g}" for part in self.deductions)
+        parts = "; ".join(f"{part.points:g} for {part.reason.lower()}" for part in self.deductions)
         rest = " With changes only there, your answer passes every check." * self.only_these
         return f"You lose {lost}{f' ({parts})' if self.deductions[1:] else ''}.{rest}"
 

@@ -116,9 +116,9 @@ def wrong_inputs(trial: Trial) -> str:
     try:
         if moves(trial.replies[call], trial.session.call(call, trial.cpu_seconds)):
             return f"`{failure.name}` changes from call to call, although the arguments do not."
-        found = effects(call) if others else {}
-        for other in others[:1] if found else ():
-            found = dict(found.items() & effects(other, found).items())
+        first = effects(call) if others else {}
+        both = (first.items() & effects(other, first).items() for other in others[:3] if first)
+        found = dict(next(filter(None, both), ()))
     except Stopped:
         return ""
     sentences = {

@@ -29,7 +29,8 @@ def test_answer(course, grade, exercise, answer):
     result = grade(cells, home_of(course, exercise), [exercise], *NO_SEARCH).exercises[exercise]
     if "says" in answer:
         assert (result.status, result.score < result.max_score) == ("failed", True), result.feedback
-        assert re.search(answer["says"], result.feedback.replace("`", "")), result.feedback
+        says, feedback = (text.replace("`", "") for text in (answer["says"], result.feedback))
+        assert re.search(says, feedback), result.feedback
     else:
         assert result.score == result.max_score, result.feedback
 

@@ -88,7 +88,7 @@ def test_sigmoid_argument(student, rng):
 @pytest.mark.parametrize("state", ["c_next", "a_next"])
 @claim("lstm_cell_forward", weight=4)
 def test_lstm_state(student, reference, rng, state):
-    """The LSTM cell computes {state}."""
+    """The LSTM cell computes `{state}`."""
     args = cells.lstm_inputs(rng, n=5, m=3, batch=1)
     cells.assert_state(student.lstm_cell_forward(*args), reference.lstm_cell_forward(*args), state)
 

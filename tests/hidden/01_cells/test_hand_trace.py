@@ -91,21 +91,21 @@ def assert_state(line, state, right, given, label):
 @pytest.mark.parametrize("gate", GATES)
 @claim("hand_trace")
 def test_trace_gate(student, gate):
-    """The hand trace has {gate} right."""
+    """The hand trace has `{gate}` right."""
     assert_gate(cells.traced(student.hand_trace(), gate), gate, WORKED[gate], gate)
 
 
 @pytest.mark.parametrize("state", STATES)
 @claim("hand_trace", weight=2)
 def test_trace_state(student, state):
-    """The hand trace has {state} right."""
+    """The hand trace has `{state}` right."""
     assert_state(partial(cells.traced, student.hand_trace()), state, WORKED, WORKED_GIVEN, state)
 
 
 @pytest.mark.parametrize("gate", GATES)
 @claim("hand_trace")
 def test_own_gate(student, gate):
-    """The step on your own numbers has {gate} right."""
+    """The step on your own numbers has `{gate}` right."""
     step, given = own_step(student)
     assert_gate(own_line(step, gate), gate, right_step(given)[gate], f"your own {gate}")
 
@@ -113,6 +113,6 @@ def test_own_gate(student, gate):
 @pytest.mark.parametrize("state", STATES)
 @claim("hand_trace", weight=2)
 def test_own_state(student, state):
-    """The step on your own numbers has {state} right."""
+    """The step on your own numbers has `{state}` right."""
     step, given = own_step(student)
     assert_state(partial(own_line, step), state, right_step(given), given, f"your own {state}")

@@ -17,7 +17,7 @@ sigmoid:
       def sigmoid(x):
           return 1 / (1 + math.exp(-x))
   prints-instead:
-    says: reach a `return`
+    says: a path without a `return`
     code: |
       def sigmoid(x):
           print(1 / (1 + np.exp(-x)))
