@@ -100,7 +100,8 @@ def test_losing_the_whole_cluster_stops_the_run_and_keeps_what_was_done(
     with pytest.raises(UserError, match=words):
         batch.grade(*arguments, options=on(started["scheduler"][1], progress=kill))
     finished = batch.grade(*arguments)
-    assert finished.reused >= 1 and finished.reused + finished.graded == 4
+    assert finished.graded < 4
+    assert [result.total("01_cells") for result in finished.results] == [83] * 4
 
 
 def test_a_worker_with_other_libraries_is_named(course, impatient_course, start, tmp_path):
