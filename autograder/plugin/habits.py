@@ -29,11 +29,16 @@ def configure(config: Config, config_file: str, course: str | None = None) -> No
     running = type(app).__module__
     while app and app.subapp:
         app = app.subapp
-    if refusal := _REFUSED.get(type(app).__module__.removeprefix("nbgrader.apps.")):
+    command = type(app).__module__.removeprefix("nbgrader.apps.")
+    if app and command == "nbgraderapp" and app.extra_args[:1] == ["formgrader"]:
+        command = "formgradeapp"
+    if refusal := _REFUSED.get(command):
         sys.exit(f"Error: {refusal}")
     try:
         from autograder.plugin import settings
+        from autograder.plugin.refusal import close_formgrader
 
+        close_formgrader(_REFUSED["formgradeapp"])
         settings.apply(config, Path(config_file).resolve().parent, course)
     except Exception as error:
         if running.startswith("nbgrader."):
