@@ -14,6 +14,7 @@ import threading
 import traceback
 from collections.abc import Callable
 from contextlib import closing
+from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -30,6 +31,8 @@ from autograder.worker.messages import framed, receive
 from autograder.worker.sandbox import Sandbox
 
 Task = Callable[..., BaseModel]  # It is given the grader, and then the parts of a job.
+# A search leaves syntax trees in cycles, which Python's own full collections free too seldom.
+_JOBS_BETWEEN_COLLECTIONS = 50
 
 
 def _listen(inbox: queue.SimpleQueue[Any], root: Path) -> None:
@@ -44,7 +47,9 @@ def _serve(
 ) -> None:
     gc.freeze()
     gc.set_threshold(20_000)
-    while True:
+    for number in count(1):
+        if number % _JOBS_BETWEEN_COLLECTIONS == 0:
+            gc.collect()
         assignment, cells, *options = inbox.get()
         try:
             result = do(grader, assignment, [Cell(*cell) for cell in cells], *options)
