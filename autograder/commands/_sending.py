@@ -2,12 +2,17 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import click
 import rich.progress
 from rich.console import Console
 
 from autograder.intake.tree import printable
+from autograder.platforms.export import Export
+from autograder.records import identity
+from autograder.reports import feedback
+from autograder.reports.batch import Batch
 
 autograded_only_option = click.option(
     "--autograded-only",
@@ -19,6 +24,19 @@ missing_option = click.option(
     is_flag=True,
     help="Give 0 to those who handed in nothing by their due date, and have no grade.",
 )
+
+
+def export_of(done: Batch, out: Path, autograded_only: bool, missing_as_zero: bool) -> Export:
+    return Export(
+        done.course,
+        out,
+        done.results,
+        feedback.render,
+        identity.match,
+        autograded_only,
+        missing_as_zero,
+        done.unclaimed_extensions(),
+    )
 
 
 def say(lines: Iterable[str]) -> None:

@@ -24,8 +24,8 @@ from autograder.platforms.canvas import export as canvas_export
 from autograder.platforms.export import Export
 from autograder.platforms.moodle import export as moodle_export
 from autograder.platforms.moodle import worksheet as worksheets
-from autograder.records import identity, term
-from autograder.reports import batch, feedback
+from autograder.records import term
+from autograder.reports import batch
 
 
 @click.group("export")
@@ -52,16 +52,7 @@ def _exporter(write: Callable[..., None]) -> Callable[..., None]:
     ) -> None:
         course = _out.course_of(graded, course)
         done = batch.grade(course, (), graded)
-        export = Export(
-            course,
-            graded,
-            done.results,
-            feedback.render,
-            identity.match,
-            autograded_only,
-            missing_as_zero,
-            done.unclaimed_extensions(),
-        )
+        export = _sending.export_of(done, graded, autograded_only, missing_as_zero)
         write(export, assignments, **own)
         with term.opened(course, graded) as opened:
             for key, values in export.given.items():

@@ -6,9 +6,8 @@ from autograder.commands import FOLDER, _out, _sending, course_option
 from autograder.core.course import Course
 from autograder.core.errors import UserError
 from autograder.platforms import addresses
-from autograder.platforms.export import Export
 from autograder.records import identity, term
-from autograder.reports import batch, feedback
+from autograder.reports import batch
 from autograder.sync import link, pull
 from autograder.sync.push import Push
 
@@ -48,12 +47,9 @@ def command(
         raise UserError(f"{assignment} was never pulled into {out}. Run `autograder pull` first.")
     with _sending.progress_bar() as progress:
         site = addresses.connect(pulled.url, _sending.warn)
-        results = (done := batch.grade(course, (), out)).results
-        named = {identity.Directory(results).find(text, out) for text in overwrite}
-        export = Export(
-            course, out, results, feedback.render, identity.match, autograded_only, missing_as_zero
-        )
-        export.unclaimed = done.unclaimed_extensions()
+        done = batch.grade(course, (), out)
+        named = {identity.Directory(done.results).find(text, out) for text in overwrite}
+        export = _sending.export_of(done, out, autograded_only, missing_as_zero)
         push = Push(export, assignment, site, progress)
         push.plan(set(pulled.seen), named)
     _sending.say([f"{site.title}, at {site.url}", *(f"  {step}" for step in push.steps)])

@@ -1,5 +1,3 @@
-import getpass
-from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -34,16 +32,14 @@ def command(
     """
     if everyone == bool(students):
         raise click.UsageError("Name the students, or else pass --all.")
-    course, login = course_of(out, course), ""
+    course = course_of(out, course)
     course.select(assignments)
-    with suppress(KeyError, OSError):
-        login = getpass.getuser()
     with term.opened(course, out) as opened:
         named = [opened.facts().directory.find(student, out) for student in students]
         before = batch.publish(opened)
         with opened.changing() as facts:
             chosen = named or [result.student for result in before.results]
-            settled = decisions.settle(facts, chosen, Kind(kind), assignments, login)
+            settled = decisions.settle(facts, chosen, Kind(kind), assignments, decisions.login())
         results = {result.student: result for result in batch.publish(opened).results}
     for student, assignment in settled:
         total, others = results[student].total(assignment), results[student].holds(assignment)

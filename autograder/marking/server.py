@@ -6,7 +6,6 @@ lets a browser load the empty page again, since servers on other ports are sent 
 
 import asyncio
 import errno
-import getpass
 import hashlib
 import json
 import secrets
@@ -15,7 +14,7 @@ import socket
 import threading
 import webbrowser
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
@@ -28,7 +27,7 @@ from autograder.marking import order
 from autograder.marking.reservations import Reservations
 from autograder.marking.saving import Change
 from autograder.marking.students import Students
-from autograder.records import marks
+from autograder.records import decisions, marks
 from autograder.records.rubric import Item
 from autograder.reports import typeset
 from autograder.reports.pages import template
@@ -68,7 +67,7 @@ class _Request(BaseModel):
 
 _Actions = dict[str, Callable[[Students, _Request], Any]]
 _READING: _Actions = {
-    "login": lambda *_: _login(),
+    "login": lambda *_: decisions.login(),
     "home": lambda desk, _: desk.home(),
     "names": lambda desk, _: desk.names(),
     "flagged": lambda desk, _: desk.flagged(),
@@ -152,12 +151,6 @@ class _Api(_Handler):
         out = self.settings["out"]
         with marks.opened(course_of(out), out, write=action in _WRITING) as book:
             return (_READING | _WRITING)[action](Students(book, asked.marker[:80]), asked)
-
-
-def _login() -> str:
-    with suppress(KeyError, OSError):
-        return getpass.getuser()
-    return ""
 
 
 def _digest(text: str) -> bytes:

@@ -1,6 +1,8 @@
 """What a TA may decide, on the command line or the marking page. Call these in a transaction."""
 
+import getpass
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 
 from autograder.core.errors import UserError
 from autograder.core.results import Kind
@@ -8,6 +10,13 @@ from autograder.records import teams
 from autograder.records.facts import Facts
 from autograder.records.rows import HandIn, Role, Settled
 from autograder.records.standing import standing
+
+
+def login() -> str:
+    """Who is running this command, if the system knows."""
+    with suppress(KeyError, OSError):
+        return getpass.getuser()
+    return ""
 
 
 def settle(

@@ -21,7 +21,7 @@ from autograder.notebooks.slicing.dependencies import STARTER, Dependencies, Pla
 from autograder.notebooks.slicing.sources import Reader, Spares, given_in, with_hidden_names
 from autograder.notebooks.slicing.statements import DEFINITION, Statement
 
-__all__ = ["STARTER", "Need", "Placed", "Program", "Step", "answered", "slice_notebook"]
+__all__ = ["STARTER", "Need", "Placed", "Program", "Step", "slice_notebook"]
 
 # What a star import binds is unknown, so it always runs. So does the choice of a version.
 _ALWAYS = ("*", ID, EDITION)
@@ -128,11 +128,6 @@ class Program:
             return reuses and s.binds.isdisjoint(self.names)
 
         return frozenset(step for step in self.steps if disturbs(step.cell, step.statement))
-
-
-def answered(cells: Sequence[Cell], names: Collection[str]) -> set[str]:
-    """Those of the names that the notebook makes a real attempt at."""
-    return set(slice_notebook(cells, names).attempted)
 
 
 def slice_notebook(
